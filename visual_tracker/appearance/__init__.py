@@ -1,0 +1,1 @@
+"""Models of how a target looks, each of which scores given boxes."""

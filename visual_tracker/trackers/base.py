@@ -1,0 +1,97 @@
+"""The Tracker interface. It checks the input, so that a tracker sees only frames like its first."""
+
+from __future__ import annotations
+
+import abc
+import dataclasses
+import math
+from typing import Any, ClassVar, Generic
+
+import cv2
+import numpy as np
+
+from visual_tracker.trackers.result import Result
+from visual_tracker.trackers.settings import Settings, SomeSettings
+from visual_tracker.vision.arrays import Image
+from visual_tracker.vision.boxes import MIN_SIDE, Box, as_box
+
+FRAME_PERIOD = 1 / 30
+"""Seconds assumed between frames whose stamps are absent or do not advance."""
+
+
+class Tracker(abc.ABC, Generic[SomeSettings]):
+    settings_type: ClassVar[type[Settings]]
+
+    def __init__(self, settings: SomeSettings) -> None:
+        self.settings = settings
+        self._shape: tuple[int, ...] = ()
+        self._last_shape: tuple[int, ...] = ()
+        self._stamp: float | None = None
+
+    def init(self, image: Image, box: Any, stamp: float | None = None) -> Box:
+        """Start afresh on the target in `box`. Returns the part of it inside the image, which is what is followed."""
+        image, stamp, box = _checked_image(image), _checked_stamp(stamp), as_box(box)
+        height, width = image.shape[:2]
+        inside = box if box.visible_fraction(width, height) > 1 - 1e-9 else box.clipped(width, height)
+        if min(inside.width, inside.height) < MIN_SIDE:
+            raise ValueError(
+                f"at least {MIN_SIDE:g}x{MIN_SIDE:g} pixels of the box must lie inside the {width}x{height} image; "
+                f"got {tuple(box)}"
+            )
+        self._start(image, inside)
+        self._shape = self._last_shape = image.shape
+        self._stamp = stamp
+        return inside
+
+    def update(self, image: Image, stamp: float | None = None) -> Result:
+        """Find the target in the next frame, taken at `stamp` seconds.
+
+        An earlier stamp, or another resolution, breaks the stream: see `interrupt`.
+        """
+        if not self._shape:
+            raise ValueError("call init(image, box) before update")
+        image, stamp = _checked_image(image), _checked_stamp(stamp)
+        elapsed = 0.0 if stamp is None or self._stamp is None else stamp - self._stamp
+        if elapsed < 0 or image.shape[:2] != self._last_shape[:2]:
+            self.interrupt()
+        self._stamp, self._last_shape = stamp, image.shape
+        result = self._step(self._like_first(image), elapsed if elapsed > 0 else FRAME_PERIOD)
+        if image.shape[:2] == self._shape[:2]:
+            return result
+        box = result.box.rescaled(image.shape[1] / self._shape[1], image.shape[0] / self._shape[0])
+        return dataclasses.replace(result, box=box)
+
+    @abc.abstractmethod
+    def interrupt(self) -> None:
+        """The stream broke: keep the target's looks, forget its motion, and be LOST until it is verified."""
+
+    @abc.abstractmethod
+    def _start(self, image: Image, box: Box) -> None:
+        """Replace all state with that of a target in `box`, which lies inside the image."""
+
+    @abc.abstractmethod
+    def _step(self, image: Image, elapsed: float) -> Result:
+        """Follow the target into a frame shaped like the first, `elapsed` seconds after the last."""
+
+    def _like_first(self, image: Image) -> Image:
+        if image.shape[:2] != self._shape[:2]:
+            image = cv2.resize(image, self._shape[1::-1])
+        if image.ndim != len(self._shape):
+            image = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR if image.ndim == 2 else cv2.COLOR_BGR2GRAY)
+        return image
+
+
+def _checked_image(image: Any) -> Image:
+    is_array = isinstance(image, np.ndarray)
+    if is_array and image.dtype == np.uint8 and image.size and image.ndim > 1 and image.shape[2:] in ((), (1,), (3,)):
+        return np.ascontiguousarray(image[..., 0] if image.shape[2:] == (1,) else image)
+    found = f"{image.dtype} with shape {image.shape}" if is_array else type(image).__name__
+    raise ValueError(f"an image is a uint8 array, (height, width) grey or (height, width, 3) BGR; got {found}")
+
+
+def _checked_stamp(stamp: Any) -> float | None:
+    if stamp is None:
+        return None
+    if isinstance(stamp, (int, float, np.number)) and math.isfinite(stamp):
+        return float(stamp)
+    raise ValueError(f"a stamp is a finite number of seconds, or None; got {stamp!r}")

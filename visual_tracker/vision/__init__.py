@@ -1,0 +1,1 @@
+"""Boxes, patches, features and the numerical routines that trackers are made of."""
