@@ -1,0 +1,1 @@
+"""Scoring and timing trackers: ground truth, protocols, metrics and reports."""

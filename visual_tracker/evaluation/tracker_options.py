@@ -1,0 +1,167 @@
+"""Turns `--tracker`, `--config` (the node's YAML) and `--set` into trackers with their settings.
+
+The command line's help imports this module, so it loads nothing heavy until it is asked for a tracker.
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import difflib
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from visual_tracker.trackers import Tracker
+
+_TRUTH_VALUES = dict.fromkeys(("true", "yes", "y", "on"), True) | dict.fromkeys(("false", "no", "n", "off"), False)
+
+
+class TrackerChoice(NamedTuple):
+    label: str
+    """As the user wrote it, such as `kcf:watch=false`. Results are listed under it."""
+    name: str
+    settings: dict[str, Any]
+
+    def create(self) -> Tracker[Any]:
+        from visual_tracker.trackers import create_tracker
+
+        return create_tracker(self.name, **self.settings)
+
+
+def add_tracker_arguments(parser: argparse.ArgumentParser, several: bool = False) -> None:
+    """Adds the options for `choose_trackers(arguments.tracker, read_config(arguments.config), arguments.set)`."""
+    parser.add_argument(
+        "--tracker",
+        action="append",
+        default=[],
+        metavar="A,B" if several else "NAME",
+        help="trackers to compare; NAME:SETTING=VALUE[:...] adds a variant of one"
+        if several
+        else "the tracker, if not the default or the one in --config",
+    )
+    parser.add_argument(
+        "--config", action="append", default=[], type=Path, metavar="YAML", help="the tracker node's parameter file"
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="[NAME.]SETTING=VALUE",
+        help="change a setting, over --config; may be repeated",
+    )
+
+
+def read_config(paths: Sequence[Path]) -> dict[str, Any]:
+    """The tracker node's parameters by dotted name, as text or lists of text. Later files win, as in ROS."""
+    parameters: dict[str, Any] = {}
+    for path in paths:
+        parameters |= _read_parameter_file(path)
+    return parameters
+
+
+def choose_trackers(
+    names: Sequence[str] = (), config: Mapping[str, Any] | None = None, assignments: Sequence[str] = ()
+) -> list[TrackerChoice]:
+    """Checked choices for texts such as `kcf,kcf:watch=false`; with none, the config's tracker or the default.
+
+    A variant's own settings win over `assignments`, and those over `config`.
+    """
+    from visual_tracker.trackers import DEFAULT_TRACKER, tracker_type
+
+    config = config or {}
+    labels = [label.strip() for text in names for label in text.split(",") if label.strip()]
+    variants = {label: label.split(":") for label in labels or [str(config.get("tracker", DEFAULT_TRACKER))]}
+    defaults = {
+        name: {entry.name: entry.default for entry in tracker_type(name).settings_type.describe()}
+        for name, *_ in variants.values()
+    }
+    texts = {
+        name: {key.removeprefix(f"{name}."): text for key, text in config.items() if key.startswith(f"{name}.")}
+        for name in defaults
+    }
+    for key, text in map(_split_assignment, assignments):
+        owner, _, setting = key.rpartition(".")
+        if owner and owner not in defaults:
+            raise ValueError(f"--set {key} is for {owner!r}, which is not among those chosen: {', '.join(defaults)}")
+        # A setting that no tracker has goes to all of them, so that the first refuses it with the nearest name.
+        for name in [owner] if owner else [name for name in defaults if setting in defaults[name]] or defaults:
+            texts[name][setting] = text
+
+    choices = []
+    for label, (name, *own) in variants.items():
+        merged = texts[name] | dict(map(_split_assignment, own))
+        choice = TrackerChoice(
+            label, name, {key: _typed(text, defaults[name].get(key)) for key, text in merged.items()}
+        )
+        try:
+            choice.create()
+        except ValueError as error:
+            raise ValueError(f"{label}: {error}") from None
+        choices.append(choice)
+    return choices
+
+
+def _split_assignment(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise ValueError(f"a setting is written SETTING=VALUE; got {text!r}")
+    return key.strip().removesuffix(":"), value.strip()  # ROS users write `:=`.
+
+
+def _typed(text: Any, default: Any) -> Any:
+    """Text in the type of a setting's default. What does not convert is left for the setting to refuse."""
+    if isinstance(default, bool):
+        return _TRUTH_VALUES.get(str(text).lower(), text)
+    if isinstance(default, (int, float)):
+        with contextlib.suppress(TypeError, ValueError):
+            return type(default)(text)
+    return text
+
+
+def _read_parameter_file(path: Path) -> dict[str, Any]:
+    import yaml
+
+    from visual_tracker.trackers import TRACKER_NAMES
+    from visual_tracker.trackers.settings import unknown_name
+
+    try:
+        # Scalars stay text, because PyYAML's typing is not ROS's: it takes 1e-4 for a word.
+        document = yaml.load(path.read_bytes(), yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise ValueError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    nodes: dict[str, dict[str, Any]] = {}
+    for key, value in _flattened(document):
+        node, found, name = key.partition(".ros__parameters.")
+        if found:
+            nodes.setdefault(node, {})[name] = value
+
+    known = ("tracker", *TRACKER_NAMES)
+    named = [
+        node
+        for node, parameters in nodes.items()
+        if not node.endswith("*")
+        and (node.endswith("tracker") or any(key.split(".")[0] in known for key in parameters))
+    ]
+    if len(named) > 1:
+        raise ValueError(f"{path} sets up several tracker nodes ({', '.join(named)}); give a file with one")
+    ours = [parameters for node, parameters in nodes.items() if node.endswith("*") or node in named]
+    if not ours:
+        raise ValueError(f"{path} has no tracker parameters; they belong under '/**:' and then 'ros__parameters:'")
+    merged = {key: value for parameters in ours for key, value in parameters.items()}
+    for key in merged:
+        # The file holds other parameters too, so only a near miss is known to be a mistake.
+        group, dot, _ = key.partition(".")
+        near = difflib.get_close_matches(group, TRACKER_NAMES if dot else ["tracker"], cutoff=0.6 if dot else 0.85)
+        if near and group not in known:
+            raise ValueError(f"{path}: {unknown_name('key', group, known)}")
+    return merged
+
+
+def _flattened(tree: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(tree, dict):
+        for key, value in tree.items():
+            yield from _flattened(value, f"{prefix}{key}.")
+    else:
+        yield prefix[:-1], tree
