@@ -1,0 +1,36 @@
+"""pip installs everything that needs no ROS. colcon builds from package.xml and CMakeLists.txt instead."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+from setuptools import find_packages, setup
+
+manifest = ElementTree.parse(Path(__file__).with_name("package.xml"))
+
+BAGS = ["rosbags>=0.10"]
+CLUSTER = ["distributed"]
+TEST = [*BAGS, *CLUSTER, "got10k", "hypothesis", "pytest"]
+LINT = ["import-linter~=2.18", "mypy~=2.5.0", "ruff~=0.17.8", "types-PyYAML"]
+
+setup(
+    name=manifest.findtext("name"),
+    version=manifest.findtext("version"),
+    description=manifest.findtext("description"),
+    license=manifest.findtext("license"),
+    maintainer=manifest.findtext("maintainer"),
+    maintainer_email=manifest.find("maintainer").get("email"),
+    python_requires=">=3.10",
+    packages=find_packages(include=["visual_tracker*"]),
+    install_requires=[
+        "matplotlib>=3.5",
+        "numpy>=1.21",
+        "opencv-contrib-python-headless>=4.5.4",
+        "PyYAML>=5.4",
+        "rich>=11.2",
+        "scikit-image>=0.19",
+        "scikit-learn>=1.0",
+        "scipy>=1.8",
+    ],
+    extras_require={"bags": BAGS, "cluster": CLUSTER, "test": TEST, "lint": LINT},
+    entry_points={"console_scripts": ["visual-tracker = visual_tracker.cli.main:main"]},
+)
