@@ -14,6 +14,9 @@ DEFAULT_TRACKER = "kcf"
 
 _TRACKERS = {
     "kcf": ("kcf", "KcfTracker"),
+    "opencv_csrt": ("opencv", "OpenCvCsrtTracker"),
+    "opencv_kcf": ("opencv", "OpenCvKcfTracker"),
+    "opencv_nano": ("opencv", "OpenCvNanoTracker"),
 }
 TRACKER_NAMES = tuple(_TRACKERS)
 

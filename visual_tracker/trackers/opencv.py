@@ -1,0 +1,101 @@
+"""OpenCV's trackers as baselines. With `watch` off they are the bare peers, and the state is OpenCV's own flag."""
+
+from __future__ import annotations
+
+import abc
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from visual_tracker.trackers.settings import setting
+from visual_tracker.trackers.watched import SomeWatchedSettings, WatchedSettings, WatchedTracker
+from visual_tracker.vision.arrays import Image
+from visual_tracker.vision.boxes import Box
+
+MAX_ASPECT = 16
+"""CSRT fails an assertion on much thinner boxes, so those are followed with some of their surroundings."""
+
+_CONTRIB = "the contrib modules (pip's opencv-contrib-python-headless, or apt's python3-opencv)"
+
+
+class OpenCvTracker(WatchedTracker[SomeWatchedSettings]):
+    def __init__(self, settings: SomeWatchedSettings) -> None:
+        super().__init__(settings)
+        self._peer = self._create()  # So that what is missing is reported before there is a target.
+
+    @abc.abstractmethod
+    def _create(self) -> Any:
+        """A new cv2.Tracker."""
+
+    def _begin(self, image: Image, box: Box) -> None:
+        least = max(box.width, box.height) / MAX_ASPECT
+        wide = Box.around(*box.centre, max(box.width, least), max(box.height, least)).clipped(*image.shape[1::-1])
+        left, top = round(wide.x), round(wide.y)
+        pixels = (left, top, round(wide.x + wide.width) - left, round(wide.y + wide.height) - top)
+        peer = self._create()  # A used one keeps parts of its last target.
+        try:
+            peer.init(_in_colour(image), pixels)
+        except cv2.error as error:
+            raise ValueError(f"OpenCV cannot start on the box {tuple(box)}: {error.err}") from None
+        self._peer = peer
+        self._narrowing = (min(box.width / least, 1.0), min(box.height / least, 1.0))
+
+    def _locate(self, image: Image) -> Box | None:
+        try:
+            found, pixels = self._peer.update(_in_colour(image))
+        except cv2.error:  # Its assertions fail once the window has left the image.
+            return None
+        box = Box(*map(float, pixels))
+        return box.grown(*self._narrowing) if found and min(box.width, box.height) > 0 else None
+
+
+class OpenCvCsrtTracker(OpenCvTracker[WatchedSettings]):
+    settings_type = WatchedSettings
+
+    def _create(self) -> Any:
+        return _from_opencv("TrackerCSRT_create", _CONTRIB)()
+
+
+class OpenCvKcfTracker(OpenCvTracker[WatchedSettings]):
+    settings_type = WatchedSettings
+
+    def _create(self) -> Any:
+        return _from_opencv("TrackerKCF_create", _CONTRIB)()
+
+
+@dataclasses.dataclass(frozen=True)
+class NanoSettings(WatchedSettings):
+    model_dir: str = setting("", "The folder with NanoTrack's two weight files, *backbone*.onnx and *head*.onnx.")
+
+
+class OpenCvNanoTracker(OpenCvTracker[NanoSettings]):
+    settings_type = NanoSettings
+
+    def _create(self) -> Any:
+        create = _from_opencv("TrackerNano_create", "version 4.7 or later (pip's opencv-contrib-python-headless)")
+        parameters = _from_opencv("TrackerNano_Params", "version 4.7 or later")()
+        parameters.backbone, parameters.neckhead = self._weights("*backbone*.onnx"), self._weights("*head*.onnx")
+        try:
+            return create(parameters)
+        except cv2.error as error:
+            raise ValueError(f"OpenCV cannot load the weights in {self.settings.model_dir}: {error.err}") from None
+
+    def _weights(self, pattern: str) -> str:
+        folder = self.settings.model_dir
+        found = list(Path(folder).expanduser().glob(pattern)) if folder else []
+        if len(found) != 1:
+            raise ValueError(f"model_dir must be a folder with one {pattern} of NanoTrack's weights; got {folder!r}")
+        return str(found[0])
+
+
+def _from_opencv(name: str, needs: str) -> Any:
+    if not hasattr(cv2, name):
+        raise ValueError(f"OpenCV {cv2.__version__} as installed has no {name}; this baseline needs {needs}")
+    return getattr(cv2, name)
+
+
+def _in_colour(image: Image) -> Image:
+    """KCF's colour names and NanoTrack's network take nothing else."""
+    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image
