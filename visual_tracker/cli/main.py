@@ -1,0 +1,52 @@
+"""Picks a command and turns its errors into one line.
+
+A command is a module with `add_arguments(parser)` and `run(arguments) -> int`. It imports nothing heavy until `run`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from visual_tracker.media.urls import without_secrets
+from visual_tracker.threads import use_one_thread
+
+COMMANDS = {
+    "track": "Follow a target through a video, an image folder, a bag or a camera.",
+    "eval": "Score trackers against ground truth.",
+    "bench": "Time trackers side by side.",
+}
+
+FAILED = 1
+INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        # argparse quotes the arguments that it does not like, and one may be a stream's address.
+        super().error(without_secrets(message))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    use_one_thread()
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = _Parser(prog="visual-tracker", description="Follow a target through images, and score trackers.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    try:
+        for name, summary in COMMANDS.items():
+            command_parser = commands.add_parser(name, help=summary, description=summary)
+            if words[:1] == [name]:
+                command = importlib.import_module(f"{__package__}.{name}")
+                command.add_arguments(command_parser)
+                command_parser.set_defaults(run=command.run)
+        arguments = parser.parse_args(words or ["--help"])
+        return arguments.run(arguments)
+    except (ValueError, OSError) as error:
+        print(f"visual-tracker: {error}", file=sys.stderr)
+        return FAILED
+    except KeyboardInterrupt:
+        print("visual-tracker: interrupted", file=sys.stderr)
+        return INTERRUPTED
