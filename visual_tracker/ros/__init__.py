@@ -1,0 +1,1 @@
+"""The nodes and their wiring. Only this folder imports rclpy or generated messages."""

@@ -1,0 +1,60 @@
+"""The one way to run a node: until Ctrl-C, which ends it quietly with status 0."""
+
+from __future__ import annotations
+
+import signal
+import sys
+import threading
+from collections.abc import Callable
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+SIGNAL_PERIOD = 0.25
+"""Seconds. Python handles a signal only once the executor's wait returns."""
+
+
+def run_node(create_node: Callable[[], Node]) -> int:
+    """Create a node, spin it, and return the exit status.
+
+    ROS is still up during `destroy_node`, so a node can override that to publish a last message. A callback ends the
+    node with `sys.exit`. ValueError and OSError become one line and status 1.
+    """
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    try:
+        _start_ros()
+        _spin(create_node(), stop)
+    except (ValueError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    finally:
+        # Under `ros2 launch` a second Ctrl-C follows the first, and must not kill Python as it exits.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+        rclpy.try_shutdown()
+    return 0
+
+
+def _start_ros() -> None:
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except (RuntimeError, ValueError) as error:
+        reason = " ".join(str(error).split())
+        if "same type" in reason:
+            reason = f"ROS refuses a list that mixes integers and floats; write [1.0, 2.5], not [1, 2.5]. {reason}"
+        raise ValueError(reason) from None
+
+
+def _spin(node: Node, stop: threading.Event) -> None:
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    try:
+        while not stop.is_set():
+            executor.spin_once(timeout_sec=SIGNAL_PERIOD)
+    finally:
+        node.destroy_node()
+        executor.shutdown(timeout_sec=0)

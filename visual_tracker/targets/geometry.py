@@ -1,0 +1,138 @@
+"""Bearing and range of targets. Where a range could be too long, and so lead to a collision, it is NaN."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from visual_tracker.targets.camera import Camera
+from visual_tracker.targets.depth import target_depth
+from visual_tracker.targets.history import History, PastFrame
+from visual_tracker.targets.snapshot import Place, Sighting, Snapshot
+from visual_tracker.targets.timeline import SECOND
+from visual_tracker.vision.arrays import Array
+
+DEPTH_TOLERANCE = 0.1
+"""Seconds between a frame's stamp and that of the depth used for it."""
+
+SAME_EXPOSURE = SECOND // 100
+MOSTLY_OCCLUDED = 0.5
+
+_ALONG, _ZEROS, _ONES = np.linspace(0, 1, 5), np.zeros(5), np.ones(5)
+OUTLINE = np.array([(_ZEROS, _ALONG), (_ONES, _ALONG), (_ALONG, _ZEROS), (_ALONG, _ONES)]).transpose(0, 2, 1)
+"""(4, 5, 2): points along the left, right, top and bottom edges of a unit box."""
+
+RATE_STEP = 1e-3
+"""Seconds of the box's motion over which the bearing is differentiated."""
+
+
+class Geometry:
+    def __init__(self, target_height: float = 0.0, depth_tolerance: float = DEPTH_TOLERANCE) -> None:
+        """`target_height` is in metres, and 0 if unknown."""
+        self.target_height = target_height
+        self.depth_tolerance = depth_tolerance
+        self.problem = ""
+        """Why the camera_info or the depth could not be used for the last frame."""
+        self._camera: Camera | None = None
+        self._camera_problem = ""
+        self._depths = History()
+        self._uses_depth = False
+        self._last_stamp_ns: int | None = None
+
+    def set_camera(self, info: Any, rectified: bool = False) -> None:
+        """Take a CameraInfo, and whether the images are rectified."""
+        try:
+            self._camera, self._camera_problem = Camera(info, rectified), ""
+        except ValueError as error:
+            self._camera, self._camera_problem = None, str(error)
+
+    def add_depth(self, stamp_ns: int, size: int, decode: Callable[[], Array]) -> None:
+        """Take an aligned depth image of `size` bytes. `decode` gives metres, and is called only if it is used."""
+        if self._depths.frames and stamp_ns <= self._depths.frames[-1].stamp_ns:
+            self._depths = History()
+        self._depths.add(PastFrame(stamp_ns, stamp_ns, size, decode))
+        self._uses_depth = True
+
+    def expects_depth(self, stamp_ns: int) -> bool:
+        """Whether the last frame has a depth image of its own, and the frame with this stamp has none yet."""
+        return (
+            self._last_stamp_ns is not None
+            and self._depths.nearest(self._last_stamp_ns, SAME_EXPOSURE) is not None
+            and self._depths.frames[-1].stamp_ns < stamp_ns - SAME_EXPOSURE
+        )
+
+    def locate(self, snapshot: Snapshot) -> Snapshot:
+        """The snapshot with each target's `place` filled in."""
+        self.problem = self._camera_problem
+        repeated, self._last_stamp_ns = snapshot.stamp_ns == self._last_stamp_ns, snapshot.stamp_ns
+        camera = self._camera
+        if camera is None:
+            return snapshot
+        depth = self._depth_for(snapshot)
+        if repeated:
+            self._depths = History()  # Stamps that stand still would match a dead sensor's last image for ever.
+        try:
+            places = [self._place(camera, target, snapshot, depth) for target in snapshot.targets]
+        except ValueError as error:
+            self.problem = str(error)
+            return snapshot
+        targets = (dataclasses.replace(old, place=place) for old, place in zip(snapshot.targets, places, strict=True))
+        return dataclasses.replace(snapshot, targets=tuple(targets))
+
+    def _depth_for(self, snapshot: Snapshot) -> Array | None:
+        if not (self._uses_depth and any(target.claimed for target in snapshot.targets)):
+            return None
+        frame = self._depths.nearest(snapshot.stamp_ns, round(self.depth_tolerance * SECOND))
+        if frame is None:
+            self.problem = f"depth is stale: none is stamped within depth_tolerance, {self.depth_tolerance:g} s"
+            return None
+        try:
+            return frame.decode()
+        except ValueError as error:
+            self.problem = f"bad depth image: {error}"
+            return None
+
+    def _place(self, camera: Camera, target: Sighting, snapshot: Snapshot, depth: Array | None) -> Place:
+        size = snapshot.image_width, snapshot.image_height
+        box = target.result.box.clipped(*size)  # A calibration says nothing of what is outside the image.
+        outline = (OUTLINE * (box.width, box.height) + (box.x, box.y)).reshape(-1, 2)
+        motion = np.outer((0, RATE_STEP), np.nan_to_num(target.velocity)) + box.centre
+        rays = camera.rays(np.concatenate([outline, motion]), *size)
+        # A lens bends the target's edges, and the box touches each only where it bulges furthest.
+        edges = rays[:-2].reshape(OUTLINE.shape)
+        left, right, top, bottom = (
+            edges[0, :, 0].max(),
+            edges[1, :, 0].min(),
+            edges[2, :, 1].max(),
+            edges[3, :, 1].min(),
+        )
+        x, y = float(left + right) / 2, float(top + bottom) / 2
+        rates = np.subtract(_bearing(*rays[-1]), _bearing(*rays[-2])) / RATE_STEP
+        yaw_rate, pitch_rate = target.velocity if math.isnan(target.velocity[0]) else rates.tolist()
+        z = self._distance_ahead(target, snapshot, depth, float(bottom - top))
+        return Place(*_bearing(x, y), yaw_rate, pitch_rate, z * math.hypot(x, y, 1), (z * x, z * y, z))
+
+    def _distance_ahead(self, target: Sighting, snapshot: Snapshot, depth: Array | None, ray_height: float) -> float:
+        interference = target.result.interference
+        covered = interference.occluded_fraction
+        if not target.claimed or covered > MOSTLY_OCCLUDED or (interference.occlusion and math.isnan(covered)):
+            return math.nan
+        if self._uses_depth:
+            if depth is None:
+                return math.nan
+            scale = depth.shape[1] / snapshot.image_width, depth.shape[0] / snapshot.image_height
+            if not math.isnan(measured := target_depth(depth, target.result.box.rescaled(*scale))):
+                return measured
+        # Any occlusion can shorten the box, which would lengthen the range.
+        if self.target_height and target.whole_height and not interference.occlusion and ray_height > 0:
+            return self.target_height / ray_height
+        return math.nan
+
+
+def _bearing(x: float, y: float) -> tuple[float, float]:
+    """Yaw, then pitch, that turn the optical axis onto the ray (x, y, 1)."""
+    return -math.atan(x), math.atan2(y, math.hypot(x, 1))

@@ -1,0 +1,58 @@
+"""What is known of every target in one frame. NaN marks what is unknown."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from visual_tracker.trackers import Result, State
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a target is, seen from the camera. The units and signs are those of the TargetBox message."""
+
+    yaw: float = math.nan
+    pitch: float = math.nan
+    yaw_rate: float = math.nan
+    pitch_rate: float = math.nan
+    range: float = math.nan
+    position: tuple[float, float, float] = (math.nan, math.nan, math.nan)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    id: int
+    result: Result
+    velocity: tuple[float, float] = (math.nan, math.nan)
+    """Of the centre, in pixels a second."""
+    truncated: bool = False
+    whole_height: bool = True
+    """The box spans the target from top to bottom: no edge cuts it now, or did when it was chosen."""
+    time_since_seen: float = 0.0
+    interference_duration: float = 0.0
+    place: Place = Place()
+
+    @property
+    def claimed(self) -> bool:
+        return self.result.state is not State.LOST
+
+    @property
+    def status(self) -> str:
+        """The state with its causes, such as `LOST (occlusion)`."""
+        causes = ", ".join(self.result.interference.causes)
+        return self.result.state.name + (f" ({causes})" if causes else "")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    stamp_ns: int
+    image_width: int
+    image_height: int
+    primary_id: int
+    """0 for none."""
+    targets: tuple[Sighting, ...]
+
+    @property
+    def primary(self) -> Sighting | None:
+        return next((target for target in self.targets if target.id == self.primary_id), None)

@@ -1,0 +1,106 @@
+"""One target: its tracker, and what follows from that tracker's results over time."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Callable
+from typing import Any
+
+from visual_tracker.targets.snapshot import Sighting
+from visual_tracker.targets.timeline import SECOND
+from visual_tracker.trackers import Box, Interference, Result, State, Tracker
+from visual_tracker.vision.arrays import Image
+
+EDGE_MARGIN = 1.0
+"""Pixels. A box this near the image's edge counts as cut by it."""
+
+VELOCITY_SMOOTHING = 0.08
+"""Seconds. Damps the box's jitter, which a plain difference would multiply by the frame rate."""
+
+UNKNOWN_VELOCITY = (math.nan, math.nan)
+
+TrackerFactory = Callable[[], Tracker[Any]]
+
+
+class Target:
+    def __init__(self, target_id: int, create_tracker: TrackerFactory, image: Image, box: Box, time_ns: int) -> None:
+        self.id = target_id
+        self.time_ns = time_ns
+        """Of the last frame that the tracker saw."""
+        self.successor: TrackerFactory | None = None
+        """Makes the tracker that takes over on the next TRACKING frame."""
+        self.has_failed = False
+        self._tracker = create_tracker()
+        self._result = Result(self._tracker.init(image, box, time_ns / SECOND), State.TRACKING, 1.0)
+        self._shape = image.shape[:2]
+        self._began_cut = self._cut_height()
+        self._velocity = UNKNOWN_VELOCITY
+        self._broken = False
+        self._seen_ns = time_ns
+        self._disturbed_ns: int | None = None
+
+    def follow(self, image: Image, time_ns: int) -> None:
+        """Track into a later frame. If the tracker raises, so does this, and the target is lost for good."""
+        try:
+            if self._broken:
+                self._tracker.interrupt()
+            self._record(self._tracker.update(image, time_ns / SECOND), image, time_ns)
+            if self.successor and self._result.state is State.TRACKING:
+                self._hand_over(self.successor(), image)
+        except Exception:
+            self.has_failed = True
+            raise
+
+    def interrupt(self) -> None:
+        """The stream broke before the next frame."""
+        self._broken = True
+
+    def sighting(self, time_ns: int) -> Sighting:
+        """The target at a time. It is LOST unless its tracker has seen the frame of that time."""
+        box = self._result.box
+        is_current = time_ns == self.time_ns and not self.has_failed
+        return Sighting(
+            id=self.id,
+            result=self._result if is_current else Result(box, State.LOST, 0.0, Interference()),
+            velocity=self._velocity if is_current else UNKNOWN_VELOCITY,
+            truncated=_is_cut(box.x, box.width, self._shape[1]) or self._cut_height(),
+            whole_height=not (self._began_cut or self._cut_height()),
+            time_since_seen=(time_ns - self._seen_ns) / SECOND,
+            interference_duration=0.0 if self._disturbed_ns is None else (time_ns - self._disturbed_ns) / SECOND,
+        )
+
+    def _record(self, result: Result, image: Image, time_ns: int) -> None:
+        if self._broken or State.LOST in (result.state, self._result.state):
+            self._velocity = UNKNOWN_VELOCITY
+        else:
+            self._velocity = self._smoothed_velocity(result.box, (time_ns - self.time_ns) / SECOND)
+        if result.state is not State.LOST:
+            self._seen_ns = time_ns
+        if result.state is State.TRACKING:
+            self._disturbed_ns = None
+        elif self._disturbed_ns is None:
+            self._disturbed_ns = self.time_ns
+        self._result, self._shape, self.time_ns, self._broken = result, image.shape[:2], time_ns, False
+
+    def _smoothed_velocity(self, box: Box, elapsed: float) -> tuple[float, float]:
+        (x, y), (last_x, last_y) = box.centre, self._result.box.centre
+        across, down = (x - last_x) / elapsed, (y - last_y) / elapsed
+        if math.isnan(self._velocity[0]):
+            return across, down
+        kept = math.exp(-elapsed / VELOCITY_SMOOTHING)
+        return across + kept * (self._velocity[0] - across), down + kept * (self._velocity[1] - down)
+
+    def _hand_over(self, tracker: Tracker[Any], image: Image) -> None:
+        # Too little of the box may be inside the image to start on; a later frame will do.
+        with contextlib.suppress(ValueError):
+            tracker.init(image, self._result.box, self.time_ns / SECOND)
+            self._tracker, self.successor = tracker, None
+            self._began_cut |= self._cut_height()
+
+    def _cut_height(self) -> bool:
+        return _is_cut(self._result.box.y, self._result.box.height, self._shape[0])
+
+
+def _is_cut(start: float, length: float, image_length: int) -> bool:
+    return bool(start < EDGE_MARGIN or start + length > image_length - EDGE_MARGIN)
