@@ -21,6 +21,7 @@ setup(
     maintainer_email=manifest.find("maintainer").get("email"),
     python_requires=">=3.10",
     packages=find_packages(include=["visual_tracker*"]),
+    package_data={"visual_tracker.media": ["definitions/*.msg"]},  # a link to msg/, for the bag writer
     install_requires=[
         "matplotlib>=3.5",
         "numpy>=1.21",
