@@ -61,6 +61,15 @@ def read_config(paths: Sequence[Path]) -> dict[str, Any]:
     return parameters
 
 
+def intensity_range(config: Mapping[str, Any]) -> tuple[float, ...] | None:
+    """The node's parameter of that name, so that 16-bit frames are decoded as on the robot."""
+    value = config.get("intensity_range") or ()
+    try:
+        return tuple(map(float, value.split(",") if isinstance(value, str) else value)) or None
+    except (TypeError, ValueError):
+        raise ValueError(f"intensity_range is two numbers, low and high; got {value!r}") from None
+
+
 def choose_trackers(
     names: Sequence[str] = (), config: Mapping[str, Any] | None = None, assignments: Sequence[str] = ()
 ) -> list[TrackerChoice]:

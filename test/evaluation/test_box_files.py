@@ -1,0 +1,117 @@
+import math
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from visual_tracker.evaluation.box_files import read_boxes
+
+BOXES = [[10, 20.5, 30, 40], [math.nan] * 4, [-3, 22, 31, 41]]
+PLAIN = "10,20.5,30,40\nnan,nan,nan,nan\n-3,22,31,41\n"
+
+
+def read(folder, text):
+    path = folder / "truth.txt"
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return read_boxes(path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAIN,
+        PLAIN.replace(",", "\t"),
+        PLAIN.replace(",", ";"),
+        PLAIN.replace(",", "  "),
+        PLAIN.replace(",", ", "),
+        PLAIN.replace(",", ";").replace(".", ","),
+        PLAIN.replace("\n", "\r\n"),
+        PLAIN.replace("\n", "\r"),
+        PLAIN.replace("\n", ",\n"),
+        "\n" + PLAIN.replace("\n", "\n\n"),
+        "\ufeff" + PLAIN,
+        "\ufeffX,Y,Width (px),Height (px)\n" + PLAIN,
+        "Boxes of run 3, 12 May 2024\n,,,\nx,y,w,h\n" + PLAIN,
+        "Caméra avant\n".encode("cp1252") + PLAIN.encode(),
+        "# by the front camera\n" + PLAIN,
+        PLAIN.replace("nan,nan,nan,nan", "0,0,0,0"),
+        PLAIN.replace("nan,nan,nan,nan", "NaN"),
+        '"w","h","note","x","y"\n"30","40","a, b","10","20.5"\n,,gone,,\n31,41,,-3,22\n',
+        "xmin,ymin,xmax,ymax\n10,20.5,40,60.5\nnan,nan,nan,nan\n-3,22,28,63\n",
+        "25,20.5,40,30,25,60.5,10,30\nnan,nan,nan,nan,nan,nan,nan,nan\n-3,22,31,41\n",
+    ],
+)
+def test_files_as_people_save_them_give_the_same_boxes(tmp_path, text):
+    np.testing.assert_array_equal(read(tmp_path, text).boxes, BOXES)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1,2,3,4\n\n1,2,3\n", "line 3: a row is 4 numbers"),
+        ("1,2,3,4x\n1,2,3,4\n", "line 1: '4x' is not a usable number"),
+        ("1,2,3,4\n1,,3,4\n", "line 2: a part of the box is missing"),
+        ("1,2,-3,4\n", "line 1: a box's width and height cannot be negative"),
+        ("1,2,3,inf\n", "line 1: 'inf' is not a usable number"),
+        ("1,10,20,30,40\n", "line 1: a row is 4 numbers"),
+        ("1,234;2;3;4\n", "line 1: the comma in '1,234' may mark decimals or thousands"),
+        ("cx,cy,w,h\n1,2,3,4\n", "line 1: a header must name x, y"),
+        ("x,y,w,h\n1,5,2,5,3,5,4,5\n", "line 2: the header has 4 columns and this row 8"),
+        ("frame,x,y,w,h\n1,1,2,3,4\n1,5,6,7,8\n", "several boxes for frame 1"),
+        ("x,y,w,h\n", "holds no boxes"),
+        (PLAIN.encode("utf-16"), "save it as UTF-8"),
+    ],
+)
+def test_what_is_malformed_or_ambiguous_is_refused_with_its_line(tmp_path, text, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "stamp,x,y,w,h\n1700000000.123456789,1,2,3,4\n",
+        "timestamp,x,y,w,h\n1700000000123456789,1,2,3,4\n",
+        "sec,nanosec,x,y,w,h\n1700000000,123456789,1,2,3,4\n",
+        "1700000000.123456789 1 2 3 4\n",
+    ],
+)
+def test_stamps_keep_their_nanoseconds(tmp_path, text):
+    assert read(tmp_path, text).stamps_ns.tolist() == [1700000000123456789]
+
+
+def test_a_stamp_finds_the_nearest_row_within_a_millisecond(tmp_path):
+    table = read(tmp_path, "stamp,x,y,w,h\n2.067,1,2,3,4\n2.033,1,2,3,4\n")
+    stamps = [2_000_000_000, 2_033_333_333, 2_066_666_667, 2_100_000_000]
+    assert [table.row_of(frame, stamp) for frame, stamp in enumerate(stamps)] == [None, 1, 0, None]
+
+
+POSITION, SIZE = st.floats(-500, 8000), st.floats(1, 8000)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(
+    st.lists(st.tuples(POSITION, POSITION, SIZE, SIZE), min_size=1, max_size=4),
+    st.sampled_from([",", ";", "\t", " ", ", "]),
+    st.sampled_from(["\n", "\r\n", "\n\n"]),
+    st.booleans(),
+)
+def test_written_boxes_come_back_exactly(tmp_path_factory, boxes, separator, line_end, header):
+    rows = [("x", "y", "width", "height")] * header + boxes
+    text = line_end.join(separator.join(map(str, row)) for row in rows)
+    np.testing.assert_array_equal(read(tmp_path_factory.getbasetemp(), text).boxes, boxes)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.text('0123456789,;.\t -\n"#enaxywh', max_size=40))
+def test_any_text_gives_usable_boxes_or_a_message_naming_the_file(tmp_path_factory, text):
+    try:
+        outcome = read(tmp_path_factory.getbasetemp(), text).boxes
+    except ValueError as error:
+        outcome = str(error)
+    if isinstance(outcome, str):
+        assert "truth.txt" in outcome
+    else:
+        assert all(np.isnan(box).all() or (np.isfinite(box).all() and min(box[2:]) > 0) for box in outcome)

@@ -1,0 +1,76 @@
+"""Runs the jobs of `eval`, and prints and writes their results."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import Progress
+
+from visual_tracker.cli.eval_plan import plan_jobs
+from visual_tracker.cli.main import FAILED
+from visual_tracker.evaluation import saved_boxes
+from visual_tracker.evaluation.jobs import Job
+from visual_tracker.evaluation.scheduling import available_cores, run_jobs
+from visual_tracker.evaluation.summary import Outcome, as_csv, as_json, summarise
+from visual_tracker.evaluation.tables import print_tables, tables
+from visual_tracker.media.outputs import atomic_output, refuse_overwriting
+
+
+def evaluate(arguments: argparse.Namespace) -> int:
+    jobs = plan_jobs(arguments)
+    files = {"json": arguments.json, "csv": arguments.csv, "page": arguments.report and arguments.report / "index.html"}
+    box_files = {
+        (job.name, choice.label): saved_boxes.path_for(arguments.save_boxes, choice.label, job.name)
+        for job in (jobs if arguments.save_boxes else ())
+        for choice in job.choices
+    }
+    refuse_overwriting(
+        [*files.values(), *box_files.values()], [*arguments.config, arguments.attributes, *_inputs(jobs)]
+    )
+
+    with contextlib.ExitStack() as stack:
+        # Opened first, so that a place that cannot be written is found before the work and not after it.
+        drafts = {kind: stack.enter_context(atomic_output(path)) for kind, path in files.items() if path}
+        outcomes = _run_with_progress(jobs, arguments)
+        summary = summarise(outcomes, arguments.protocol)
+        print_tables(tables(summary))
+        for outcome in outcomes:
+            for remark in filter(None, (*outcome.notes, outcome.problem)):
+                print(f"{outcome.name}: {remark}", file=sys.stderr)
+        if not summary["trackers"]:
+            raise ValueError("no sequence could be scored")
+        for kind, draft in drafts.items():
+            if kind == "page":
+                from visual_tracker.evaluation.report import render_report  # Matplotlib is slow to import.
+
+                text = render_report(summary, outcomes)
+            else:
+                text = as_json(summary) if kind == "json" else as_csv(summary)
+            draft.write_text(text, "utf-8", errors="replace")
+
+    runs = {outcome.name: outcome.runs for outcome in outcomes}
+    for (sequence, label), path in box_files.items():
+        for run in runs[sequence].get(label, ()):
+            with atomic_output(path) as draft:
+                saved_boxes.write_trace(draft, run.trace)
+    if summary["problems"]:
+        print(f"visual-tracker: {len(summary['problems'])} of {len(jobs)} sequences had problems", file=sys.stderr)
+    return FAILED if summary["problems"] else 0
+
+
+def _inputs(jobs: Sequence[Job]) -> list[Path | None]:
+    places = [place for _, place in jobs[0].saved]
+    return [*places, *(path for job in jobs for path in (job.recording.source, job.recording.truth_file))]
+
+
+def _run_with_progress(jobs: Sequence[Job], arguments: argparse.Namespace) -> list[Outcome]:
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("Scoring", total=1)
+        workers = arguments.jobs or available_cores()
+        return run_jobs(jobs, workers, arguments.scheduler, lambda share: progress.advance(task, share))

@@ -1,0 +1,103 @@
+"""A summary as tables of text, for the terminal and the report alike."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from rich import box
+from rich.console import Console
+from rich.table import Column
+from rich.table import Table as RichTable
+from rich.text import Text
+
+_RANKING = {
+    "auc": "Success",
+    "precision": "Precision",
+    "normalised_precision": "Normalised precision",
+    "mean_overlap": "Mean overlap",
+    "long_term_precision": "Long-term precision",
+    "long_term_recall": "Long-term recall",
+    "f_score": "F-score",
+}
+_HONESTY = {
+    "admitted": "Hidden frames admitted",
+    "occlusion_named": "Occlusion named",
+    "lighting_named": "Lighting named",
+    "false_alarms": "False alarms",
+    "took_decoy": "Took the decoy",
+}
+
+
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+def tables(summary: dict[str, Any]) -> list[Table]:
+    trackers = summary["trackers"]
+    if not trackers:
+        return []
+    made = _disturbance_tables if summary["protocol"] == "disturbance" else _accuracy_tables
+    return [table for table in made(trackers) if table.rows]
+
+
+def print_tables(shown: Iterable[Table]) -> None:
+    console = Console()
+    if not console.is_terminal:
+        console.width = 1000  # A file or a pipe has no edge to fold at.
+    for table in shown:
+        columns = [
+            Column(Text(name), justify="right" if place else "left", overflow="fold")
+            for place, name in enumerate(table.header)
+        ]
+        drawn = RichTable(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+        for row in table.rows:
+            drawn.add_row(*map(Text, row))
+        console.print(Text(table.title, "bold"), drawn)
+
+
+def formatted(value: float, style: str = ".3f") -> str:
+    return "-" if math.isnan(value) else format(value, style)
+
+
+def _accuracy_tables(trackers: dict[str, Any]) -> Iterator[Table]:
+    yield Table(
+        "Ranking",
+        ["Tracker", *_RANKING.values(), "CPU ms a frame"],
+        [
+            [label, *(formatted(entry[name]) for name in _RANKING), formatted(entry["update_ms"], ".2f")]
+            for label, entry in trackers.items()
+        ],
+    )
+    yield Table("Success by sequence", ["Sequence", *trackers], _breakdown(trackers, "sequences", "auc", ".3f"))
+    yield Table("Success by attribute", ["Attribute", *trackers], _breakdown(trackers, "attributes", "auc", ".3f"))
+    yield Table(
+        "How often the box overlaps the target by more than 0.5 (frames)",
+        ["Confidence", *trackers],
+        [
+            [
+                f"{levels[0]['from']:.1f} to {levels[0]['to']:.1f}",
+                *(f"{level['right']:.0%} ({level['frames']})" if level["frames"] else "-" for level in levels),
+            ]
+            for levels in zip(*(entry["calibration"] for entry in trackers.values()), strict=True)
+            if any(level["frames"] for level in levels)
+        ],
+    )
+
+
+def _disturbance_tables(trackers: dict[str, Any]) -> Iterator[Table]:
+    rows = [[f"Held after {event}", *cells] for event, *cells in _breakdown(trackers, "events", "held", ".1%")]
+    for name, title in (_HONESTY | {"update_ms": "CPU ms a frame"}).items():
+        style = ".1%" if name in _HONESTY else ".2f"
+        if all(name in entry for entry in trackers.values()):
+            rows.append([title, *(formatted(entry[name], style) for entry in trackers.values())])
+    yield Table("Disturbances", ["Figure", *trackers], rows)
+    yield Table("Held, by window", ["Window", *trackers], _breakdown(trackers, "sequences", "held", ".0%"))
+
+
+def _breakdown(trackers: dict[str, Any], by: str, figure: str, style: str) -> list[list[str]]:
+    names = next(iter(trackers.values()))[by]
+    return [[name, *(formatted(entry[by][name][figure], style) for entry in trackers.values())] for name in names]
