@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -32,7 +34,7 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     use_one_thread()
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = _with_negative_lists_attached(sys.argv[1:] if argv is None else argv)
     parser = _Parser(prog="visual-tracker", description="Follow a target through images, and score trackers.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     try:
@@ -44,9 +46,23 @@ def main(argv: Sequence[str] | None = None) -> int:
                 command_parser.set_defaults(run=command.run)
         arguments = parser.parse_args(words or ["--help"])
         return arguments.run(arguments)
+    except BrokenPipeError:  # as in `| head`. Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
     except (ValueError, OSError) as error:
         print(f"visual-tracker: {error}", file=sys.stderr)
         return FAILED
     except KeyboardInterrupt:
         print("visual-tracker: interrupted", file=sys.stderr)
         return INTERRUPTED
+
+
+def _with_negative_lists_attached(argv: Sequence[str]) -> list[str]:
+    """`--box -5,0,20,20` as `--box=-5,0,20,20`, which argparse does not take for two options."""
+    words: list[str] = []
+    for word in argv:
+        if words and re.fullmatch(r"--[\w-]+", words[-1]) and re.match(r"-[\d.]+,", word):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words

@@ -27,10 +27,6 @@ def types_for(message_type: str, definition: str) -> Typestore:
 @functools.cache
 def known_types() -> Typestore:
     types = get_typestore(Stores.ROS2_HUMBLE)
-    for file in definition_files():
+    for file in Path(__file__).with_name("definitions").glob("*.msg"):
         types.register(get_types_from_msg(file.read_text("utf-8"), f"visual_tracker/msg/{file.stem}"))
     return types
-
-
-def definition_files() -> list[Path]:
-    return sorted((Path(__file__).parents[2] / "msg").glob("*.msg"))

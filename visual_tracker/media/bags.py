@@ -60,9 +60,10 @@ class Bag:
                 self._report_damage()
             self._stack = stack.pop_all()
 
-    def choose_topic(self, types: Collection[str], wanted: str | None, option: str) -> str:
+    def choose_topic(self, types: Collection[str], wanted: str | None, option: str, besides: str | None = None) -> str:
         """The wanted topic, or else the only one of these types. ValueError lists them, and names the `option`."""
         found = sorted(name for name, topic in self.topics.items() if topic.type in types and topic.message_count)
+        found = [name for name in found if name != besides]
         matches = [name for name in found if not wanted or name.lstrip("/") == wanted.lstrip("/")]
         if len(matches) == 1:
             return matches[0]

@@ -5,6 +5,7 @@ The saucer moves and changes size, passes behind a chimney, the light dims for a
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Iterator
 
 import cv2
@@ -56,8 +57,7 @@ class DemoScene(FrameSource):
     rate = RATE
 
     def __init__(self) -> None:
-        from skimage import data  # slow to import, and the scene's truth does not need it
-
+        data = importlib.import_module("skimage.data")  # slow to import, and the scene's truth does not need it
         self._background = cv2.resize(
             _bgr(data.rocket()), (WIDTH + _JERK[0], HEIGHT + _JERK[1]), interpolation=cv2.INTER_CUBIC
         )

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from visual_tracker.vision.arrays import Image
 
@@ -36,6 +36,9 @@ class Frame:
     frame_id: str = ""
     index: int = 0
     """The place in the source, from 0. Frames that were skipped count."""
+    camera_info: Any = None
+    depth: Any = None
+    """From a bag, where asked for: the messages nearest this frame's stamp, unless an earlier frame brought them."""
 
 
 class FrameSource(abc.ABC):

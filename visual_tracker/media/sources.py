@@ -24,11 +24,13 @@ def open_source(
     topic: str | None = None,
     intensity_range: Sequence[float] | None = None,
     warn: Warn | None = None,
+    depth_topic: str | None = None,
 ) -> FrameSource:
     """Open a video, an image folder, a bag, a camera's number or device, a stream's URL, or "demo".
 
     A Path is always a file or a folder. `topic` picks among a bag's image topics. With `warn`, a bad frame is reported
     to it and skipped; without, it raises ValueError. A recording that was cut ends with TruncatedError.
+    The messages of `depth_topic` come with the frames.
     """
     decoder = ImageDecoder(intensity_range)
     text, path = str(source), Path(str(source)).expanduser()
@@ -45,11 +47,11 @@ def open_source(
     elif path.is_char_device():
         opened = LiveSource(str(path))
     elif is_bag(path):
-        opened = BagSource(path, topic, decoder)
+        opened = BagSource(path, topic, decoder, depth_topic)
     else:
         opened = FolderSource(path, decoder) if path.is_dir() else VideoSource(path)
-    if topic and not isinstance(opened, BagSource):
+    if (topic or depth_topic) and not isinstance(opened, BagSource):
         opened.close()
-        raise ValueError(f"{opened.name} is not a bag, so it has no topic {topic}")
+        raise ValueError(f"{opened.name} is not a bag, so it has no topic {topic or depth_topic}")
     opened.warn = warn
     return opened

@@ -1,0 +1,197 @@
+"""Runs `track`: frames go through the node's TargetSet and Geometry, and into the results."""
+
+from __future__ import annotations
+
+import argparse
+import collections
+import contextlib
+import functools
+import itertools
+import math
+import signal
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+from visual_tracker.cli.main import FAILED
+from visual_tracker.cli.track_results import Record, bag_results, csv_results, video_results
+from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
+from visual_tracker.media.bag_source import BagSource
+from visual_tracker.media.decoding import decode_depth, stamp_ns
+from visual_tracker.media.demo import FIRST_BOX, DemoScene
+from visual_tracker.media.outputs import atomic_output, refuse_overwriting
+from visual_tracker.media.sources import Frame, FrameSource, open_source
+from visual_tracker.targets import Geometry, Snapshot, TargetSet
+from visual_tracker.targets.camera import is_rectified
+from visual_tracker.targets.geometry import DEPTH_TOLERANCE
+
+MAX_WARNINGS = 10
+
+
+def track(arguments: argparse.Namespace) -> int:
+    config = read_config(arguments.config)
+    choice, *others = choose_trackers(arguments.tracker, config, arguments.set)
+    if others:
+        raise ValueError("track runs one tracker; compare several with eval")
+    if arguments.frames is not None and arguments.frames < 1:
+        raise ValueError(f"--frames must be at least 1; got {arguments.frames}")
+    intensity_range = _numbers("intensity_range", arguments.intensity_range or config.get("intensity_range"), 2)
+    with open_source(arguments.source, arguments.topic, intensity_range, depth_topic=arguments.depth) as source:
+        box = arguments.box or _numbers("initial_box", config.get("initial_box"), 4)
+        if not box and not isinstance(source, DemoScene):
+            raise ValueError("say where the target is in the first frame, with --box X,Y,WIDTH,HEIGHT")
+        targets = TargetSet(choice.name, choice.settings)
+        targets.select(box or FIRST_BOX)
+        geometry = _geometry(source, arguments, config)
+        return _Run(source, targets, geometry, arguments).to_the_end()
+
+
+class _Run:
+    def __init__(self, source: FrameSource, targets: TargetSet, geometry: Geometry, arguments: argparse.Namespace):
+        self._source, self._targets, self._geometry, self._arguments = source, targets, geometry, arguments
+        self._states: collections.Counter[str] = collections.Counter()
+        self._warnings: set[str] = set()
+        self._skipped = 0
+        self._failure: BaseException | None = None
+
+    def to_the_end(self) -> int:
+        """Whatever ends the run early is raised after the results so far have been saved."""
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(_one_interruption())
+            records = self._open_results(stack)
+            try:
+                self._follow(records)
+            except (Exception, KeyboardInterrupt) as error:
+                if isinstance(error, OSError) or not self._states:  # the results are themselves unsound, or empty
+                    raise
+                is_usual_end = self._source.live and isinstance(error, KeyboardInterrupt)
+                self._failure = None if is_usual_end else error
+            counts = [f"{count} {state}" for state, count in self._states.most_common()]
+            counts += [f"{self._skipped} skipped as unreadable"] if self._skipped else []
+            _say(f"{self._states.total() + self._skipped} frames: {', '.join(counts)}")
+        if self._failure:
+            raise self._failure
+        return FAILED if self._skipped else 0
+
+    def _open_results(self, stack: contextlib.ExitStack) -> list[Record]:
+        out, video, bag = self._arguments.out, self._arguments.video, self._arguments.bag
+        refuse_overwriting([out, video, bag], [*self._source.files, *self._arguments.config])
+        if bag and bag.exists():
+            raise ValueError(f"{bag} exists already; a bag needs a new folder")
+        # Every result is closed before any is put in place, so that one that fails takes the others with it.
+        out, video, bag = (
+            path and stack.enter_context(atomic_output(path, self._destination)) for path in (out, video, bag)
+        )
+        results = [video_results(video, self._source.rate)] if video else []
+        results += [bag_results(bag)] if bag else []
+        results += [csv_results(out)] if out or not results else []
+        return [stack.enter_context(result) for result in results]
+
+    def _follow(self, records: list[Record]) -> None:
+        source, limit = self._source, self._arguments.frames
+        total = min(filter(None, (source.frame_count, limit)), default=None)
+        prints_rows = not (self._arguments.out or self._arguments.video or self._arguments.bag)
+        with _progress_bar(total, hidden=prints_rows and sys.stdout.isatty()) as progress:
+            task = progress.add_task("", total=total or math.inf)
+            for frame in itertools.islice(source, limit):
+                source.warn = self._warn if source.live else self._skip  # not sooner: the box is on the first frame
+                snapshot = self._snapshot(frame)
+                for record in records:
+                    record(frame, snapshot)
+                state = snapshot.targets[0].result.state.name
+                self._states[state] += 1
+                progress.update(task, advance=1, description=state)
+        if not self._states:
+            raise ValueError(f"{source.name} has no frames")
+
+    def _snapshot(self, frame: Frame) -> Snapshot:
+        geometry = self._geometry
+        if frame.camera_info and isinstance(self._source, BagSource):
+            geometry.set_camera(frame.camera_info, is_rectified(self._source.topic))
+        if frame.depth:
+            geometry.add_depth(
+                stamp_ns(frame.depth), len(frame.depth.data), functools.partial(decode_depth, frame.depth)
+            )
+        snapshot = geometry.locate(self._targets.update(frame.image, frame.stamp_ns))
+        if geometry.problem and geometry.problem not in self._warnings:
+            self._warn(geometry.problem)
+        return snapshot
+
+    def _destination(self, path: Path) -> Path:
+        """Results that are not whole go beside an earlier result, not over it."""
+        if (self._failure or self._skipped) and path.exists():
+            names = (f"{path.stem}.partial{number or ''}{path.suffix}" for number in itertools.count())
+            path = next(path for path in map(path.with_name, names) if not path.exists())
+        _say(f"{'results so far are in' if self._failure else 'wrote'} {path}")
+        return path
+
+    def _skip(self, message: str) -> None:
+        self._skipped += 1
+        self._warn(message)
+
+    def _warn(self, message: str) -> None:
+        if len(self._warnings) < MAX_WARNINGS:
+            self._warnings.add(message)
+            _say(f"warning: {message}")
+
+
+def _geometry(source: FrameSource, arguments: argparse.Namespace, config: Mapping[str, Any]) -> Geometry:
+    if isinstance(source, BagSource):
+        source.include_camera_info(arguments.camera_info)
+    is_calibrated = isinstance(source, BagSource) and source.camera_info_topic
+    if not is_calibrated and (arguments.camera_info or arguments.depth or arguments.target_height):
+        raise ValueError(
+            f"bearing and range need a bag's CameraInfo, and none was found in {source.name}; see --camera-info"
+        )
+    (height,) = _numbers("target_height", arguments.target_height or config.get("target_height"), 1) or (0.0,)
+    (tolerance,) = _numbers("depth_tolerance", config.get("depth_tolerance"), 1) or (DEPTH_TOLERANCE,)
+    if min(height, tolerance) < 0:
+        raise ValueError(f"target_height and depth_tolerance cannot be negative; got {height:g} and {tolerance:g}")
+    return Geometry(height, tolerance)
+
+
+def _numbers(name: str, value: str | list[str] | None, count: int) -> list[float]:
+    """From an option's text or a parameter's list; empty if there is neither."""
+    if not value:
+        return []
+    with contextlib.suppress(ValueError, TypeError):
+        numbers = [float(text) for text in (value.split(",") if isinstance(value, str) else value)]
+        if len(numbers) == count and all(map(math.isfinite, numbers)):
+            return numbers
+    raise ValueError(f"{name} must be {'a number' if count == 1 else f'{count} numbers, with commas'}; got {value!r}")
+
+
+def _progress_bar(total: int | None, hidden: bool) -> Progress:
+    count = TextColumn("{task.completed:.0f}" + (f"/{total}" if total else "") + " frames")
+    state = TextColumn("{task.description:10}")
+    return Progress(
+        *((state, BarColumn(), count, TimeRemainingColumn()) if total else (state, count)),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        disable=hidden or not sys.stderr.isatty(),
+    )
+
+
+@contextlib.contextmanager
+def _one_interruption() -> Iterator[None]:
+    """Ctrl-C or SIGTERM raises KeyboardInterrupt once. A second must not spoil the saving of the results."""
+    signals = (signal.SIGINT, signal.SIGTERM)
+
+    def interrupt(*_: object) -> None:
+        for number in signals:
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    with contextlib.ExitStack() as stack:
+        for number in signals:
+            stack.callback(signal.signal, number, signal.signal(number, interrupt))
+        yield
+
+
+def _say(message: str) -> None:
+    print(f"visual-tracker: {message}", file=sys.stderr)
