@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
-from typing import Any
 
+from visual_tracker.cli.eval_options import WORDS, count
 from visual_tracker.evaluation.tracker_options import add_tracker_arguments
 
 
@@ -19,11 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="[NAME=]PATH",
         help="also score another tracker's saved boxes: a file, or a folder with one for each sequence",
     )
-    words: dict[str, Any] = {"type": _words, "action": "extend", "default": [], "metavar": "A,B"}
 
     footage = parser.add_argument_group("footage")
-    footage.add_argument("--sequences", help="only these names, or patterns such as 'Jogging*'", **words)
-    footage.add_argument("--skip", help="leave these out", **words)
+    footage.add_argument("--sequences", help="only these names, or patterns such as 'Jogging*'", **WORDS)
+    footage.add_argument("--skip", help="leave these out", **WORDS)
     footage.add_argument("--topic", help="a bag's image topic, if it has several")
     truth = footage.add_mutually_exclusive_group()
     truth.add_argument("--truth", type=Path, metavar="FILE", help="the ground truth of a single video, bag or folder")
@@ -36,14 +35,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     protocol.add_argument(
         "--windows",
         help="disturbance: 125 frames from START; decoys come from windows of the same KIND (default: all, from 0)",
-        **words | {"metavar": "SEQUENCE:START[:KIND],..."},
+        **WORDS | {"metavar": "SEQUENCE:START[:KIND],..."},
     )
     protocol.add_argument(
         "--events",
         help="disturbance: of none, occlusion, darken, brighten, jump, exit, decoy, crossing and dropped (default all)",
-        **words,
+        **WORDS,
     )
-    protocol.add_argument("--orientations", help="disturbance: of plain, mirrored, reversed and both", **words)
+    protocol.add_argument("--orientations", help="disturbance: of plain, mirrored, reversed and both", **WORDS)
     protocol.add_argument("--jump", type=float, metavar="SHARE", help="disturbance: of the width (default 0.3)")
 
     results = parser.add_argument_group("results")
@@ -61,13 +60,3 @@ def run(arguments: argparse.Namespace) -> int:
     from visual_tracker.cli.eval_run import evaluate
 
     return evaluate(arguments)
-
-
-def count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"must be a whole number from 1; got {text!r}")
-    return int(text)
-
-
-def _words(text: str) -> list[str]:
-    return [word.strip() for word in text.split(",") if word.strip()]

@@ -33,7 +33,10 @@ def plan_jobs(arguments: argparse.Namespace) -> list[Job]:
     config = read_config(arguments.config)
     only_saved = arguments.boxes and not (arguments.tracker or arguments.config or arguments.set)
     choices = [] if only_saved else choose_trackers(arguments.tracker, config, arguments.set)
-    recordings = _recordings(arguments, config)
+    found = _recordings(arguments, config)
+    recordings = select(found, arguments.sequences, arguments.skip)
+    if arguments.truth and len(recordings) > 1:
+        raise ValueError(f"--truth is for one sequence, and there are {len(recordings)}; put NAME.csv beside each")
     saved = [_saved(text, len(recordings)) for text in arguments.boxes]
     labels = [label for label, *_ in (*choices, *saved)]
     for label in labels:
@@ -44,14 +47,16 @@ def plan_jobs(arguments: argparse.Namespace) -> list[Job]:
     thumbnails = arguments.report is not None
     if arguments.protocol != "disturbance":
         return [Job(recording, choices, saved, starts, None, thumbnails) for recording in recordings]
-    windows = plan_windows(recordings, arguments.windows, _window(arguments))
-    return [Job(recording, choices, window=window, thumbnails=thumbnails) for recording, window in windows]
+    # Planned before the selection, so that a window has the same board and decoy whichever others are run.
+    windows = plan_windows(recordings if arguments.truth else found, arguments.windows, _window(arguments))
+    jobs = [Job(each, choices, window=window, thumbnails=thumbnails) for each, window in windows if each in recordings]
+    if not jobs:
+        raise ValueError("none of the chosen sequences has a window in --windows")
+    return jobs
 
 
 def _recordings(arguments: argparse.Namespace, config: Mapping[str, Any]) -> list[Recording]:
-    recordings = select(find_recordings(arguments.paths), arguments.sequences, arguments.skip)
-    if arguments.truth and len(recordings) > 1:
-        raise ValueError(f"--truth is for one sequence, and there are {len(recordings)}; put NAME.csv beside each")
+    recordings = find_recordings(arguments.paths)
     attributes = read_attributes(arguments.attributes) if arguments.attributes else {}
     if arguments.attributes and not any(recording.name in attributes for recording in recordings):
         raise ValueError(f"{arguments.attributes} names none of the sequences")

@@ -8,15 +8,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import Progress
-
 from visual_tracker.cli.eval_plan import plan_jobs
+from visual_tracker.cli.eval_progress import progress_bar
 from visual_tracker.cli.main import FAILED
 from visual_tracker.evaluation import saved_boxes
 from visual_tracker.evaluation.jobs import Job
 from visual_tracker.evaluation.scheduling import available_cores, run_jobs
-from visual_tracker.evaluation.summary import Outcome, as_csv, as_json, summarise
+from visual_tracker.evaluation.summary import as_csv, as_json, summarise
 from visual_tracker.evaluation.tables import print_tables, tables
 from visual_tracker.media.outputs import atomic_output, refuse_overwriting
 
@@ -36,7 +34,8 @@ def evaluate(arguments: argparse.Namespace) -> int:
     with contextlib.ExitStack() as stack:
         # Opened first, so that a place that cannot be written is found before the work and not after it.
         drafts = {kind: stack.enter_context(atomic_output(path)) for kind, path in files.items() if path}
-        outcomes = _run_with_progress(jobs, arguments)
+        with progress_bar("Scoring") as advance:
+            outcomes = run_jobs(jobs, arguments.jobs or available_cores(), arguments.scheduler, advance)
         summary = summarise(outcomes, arguments.protocol)
         print_tables(tables(summary))
         for outcome in outcomes:
@@ -66,11 +65,3 @@ def evaluate(arguments: argparse.Namespace) -> int:
 def _inputs(jobs: Sequence[Job]) -> list[Path | None]:
     places = [place for _, place in jobs[0].saved]
     return [*places, *(path for job in jobs for path in (job.recording.source, job.recording.truth_file))]
-
-
-def _run_with_progress(jobs: Sequence[Job], arguments: argparse.Namespace) -> list[Outcome]:
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Scoring", total=1)
-        workers = arguments.jobs or available_cores()
-        return run_jobs(jobs, workers, arguments.scheduler, lambda share: progress.advance(task, share))

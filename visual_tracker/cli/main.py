@@ -34,6 +34,7 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     use_one_thread()
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")  # It warns of its own workings each time NanoTrack loads.
     words = _with_negative_lists_attached(sys.argv[1:] if argv is None else argv)
     parser = _Parser(prog="visual-tracker", description="Follow a target through images, and score trackers.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

@@ -33,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     bag = parser.add_argument_group("when SOURCE is a bag")
     bag.add_argument("--topic", help="the image topic, if there are several")
     bag.add_argument("--camera-info", metavar="TOPIC", help="for bearing and range (default: the image's sibling)")
+    bag.add_argument(
+        "--image-geometry", metavar="KIND", help="raw or rectified (default: rectified if the topic's name has 'rect')"
+    )
     bag.add_argument("--depth", metavar="TOPIC", help="depth aligned with the image, for range")
     bag.add_argument("--target-height", metavar="METRES", help="for range without depth")
 

@@ -5,29 +5,25 @@ from __future__ import annotations
 import argparse
 import collections
 import contextlib
-import functools
 import itertools
 import math
 import signal
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from visual_tracker.cli.main import FAILED
+from visual_tracker.cli.track_geometry import BagGeometry
+from visual_tracker.cli.track_parameters import TrackParameters
 from visual_tracker.cli.track_results import Record, bag_results, csv_results, video_results
 from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
-from visual_tracker.media.bag_source import BagSource
-from visual_tracker.media.decoding import decode_depth, stamp_ns
 from visual_tracker.media.demo import FIRST_BOX, DemoScene
 from visual_tracker.media.outputs import atomic_output, refuse_overwriting
 from visual_tracker.media.sources import Frame, FrameSource, open_source
-from visual_tracker.targets import Geometry, Snapshot, TargetSet
-from visual_tracker.targets.camera import is_rectified
-from visual_tracker.targets.geometry import DEPTH_TOLERANCE
+from visual_tracker.targets import Snapshot, TargetSet
 
 MAX_WARNINGS = 10
 
@@ -39,19 +35,19 @@ def track(arguments: argparse.Namespace) -> int:
         raise ValueError("track runs one tracker; compare several with eval")
     if arguments.frames is not None and arguments.frames < 1:
         raise ValueError(f"--frames must be at least 1; got {arguments.frames}")
-    intensity_range = _numbers("intensity_range", arguments.intensity_range or config.get("intensity_range"), 2)
+    parameters = TrackParameters(arguments, config)
+    intensity_range = parameters.numbers("intensity_range", 2)
     with open_source(arguments.source, arguments.topic, intensity_range, depth_topic=arguments.depth) as source:
-        box = arguments.box or _numbers("initial_box", config.get("initial_box"), 4)
+        box = arguments.box or parameters.numbers("initial_box", 4)
         if not box and not isinstance(source, DemoScene):
             raise ValueError("say where the target is in the first frame, with --box X,Y,WIDTH,HEIGHT")
         targets = TargetSet(choice.name, choice.settings)
         targets.select(box or FIRST_BOX)
-        geometry = _geometry(source, arguments, config)
-        return _Run(source, targets, geometry, arguments).to_the_end()
+        return _Run(source, targets, BagGeometry(source, parameters), arguments).to_the_end()
 
 
 class _Run:
-    def __init__(self, source: FrameSource, targets: TargetSet, geometry: Geometry, arguments: argparse.Namespace):
+    def __init__(self, source: FrameSource, targets: TargetSet, geometry: BagGeometry, arguments: argparse.Namespace):
         self._source, self._targets, self._geometry, self._arguments = source, targets, geometry, arguments
         self._states: collections.Counter[str] = collections.Counter()
         self._warnings: set[str] = set()
@@ -98,7 +94,7 @@ class _Run:
         with _progress_bar(total, hidden=prints_rows and sys.stdout.isatty()) as progress:
             task = progress.add_task("", total=total or math.inf)
             for frame in itertools.islice(source, limit):
-                source.warn = self._warn if source.live else self._skip  # not sooner: the box is on the first frame
+                source.warn = _say if source.live else self._skip  # not sooner: the box is on the first frame
                 snapshot = self._snapshot(frame)
                 for record in records:
                     record(frame, snapshot)
@@ -109,16 +105,9 @@ class _Run:
             raise ValueError(f"{source.name} has no frames")
 
     def _snapshot(self, frame: Frame) -> Snapshot:
-        geometry = self._geometry
-        if frame.camera_info and isinstance(self._source, BagSource):
-            geometry.set_camera(frame.camera_info, is_rectified(self._source.topic))
-        if frame.depth:
-            geometry.add_depth(
-                stamp_ns(frame.depth), len(frame.depth.data), functools.partial(decode_depth, frame.depth)
-            )
-        snapshot = geometry.locate(self._targets.update(frame.image, frame.stamp_ns))
-        if geometry.problem and geometry.problem not in self._warnings:
-            self._warn(geometry.problem)
+        snapshot = self._geometry.locate_in(frame, self._targets.update(frame.image, frame.stamp_ns))
+        if self._geometry.problem:
+            self._warn(self._geometry.problem)
         return snapshot
 
     def _destination(self, path: Path) -> Path:
@@ -134,35 +123,9 @@ class _Run:
         self._warn(message)
 
     def _warn(self, message: str) -> None:
-        if len(self._warnings) < MAX_WARNINGS:
+        if len(self._warnings) < MAX_WARNINGS and message not in self._warnings:
             self._warnings.add(message)
             _say(f"warning: {message}")
-
-
-def _geometry(source: FrameSource, arguments: argparse.Namespace, config: Mapping[str, Any]) -> Geometry:
-    if isinstance(source, BagSource):
-        source.include_camera_info(arguments.camera_info)
-    is_calibrated = isinstance(source, BagSource) and source.camera_info_topic
-    if not is_calibrated and (arguments.camera_info or arguments.depth or arguments.target_height):
-        raise ValueError(
-            f"bearing and range need a bag's CameraInfo, and none was found in {source.name}; see --camera-info"
-        )
-    (height,) = _numbers("target_height", arguments.target_height or config.get("target_height"), 1) or (0.0,)
-    (tolerance,) = _numbers("depth_tolerance", config.get("depth_tolerance"), 1) or (DEPTH_TOLERANCE,)
-    if min(height, tolerance) < 0:
-        raise ValueError(f"target_height and depth_tolerance cannot be negative; got {height:g} and {tolerance:g}")
-    return Geometry(height, tolerance)
-
-
-def _numbers(name: str, value: str | list[str] | None, count: int) -> list[float]:
-    """From an option's text or a parameter's list; empty if there is neither."""
-    if not value:
-        return []
-    with contextlib.suppress(ValueError, TypeError):
-        numbers = [float(text) for text in (value.split(",") if isinstance(value, str) else value)]
-        if len(numbers) == count and all(map(math.isfinite, numbers)):
-            return numbers
-    raise ValueError(f"{name} must be {'a number' if count == 1 else f'{count} numbers, with commas'}; got {value!r}")
 
 
 def _progress_bar(total: int | None, hidden: bool) -> Progress:

@@ -40,6 +40,7 @@ HELD_FROM = 100
 HELD_SHARE = 0.8
 ON_TARGET_OVERLAP = 0.3
 GRACE_FRAMES = 3
+_BOARD_PLACES = 5  # Along each side of the picture.
 _GREY_SPREAD = 2  # Grey footage that has been through a colour codec keeps its channels this close, on average.
 
 
@@ -49,13 +50,17 @@ class Props(NamedTuple):
 
     @classmethod
     def cut_from(cls, image: Image, target: Box) -> Props:
-        """From another clip: its target, and a board from the corner of the picture that is farthest from it."""
+        """From another clip: its target, and a board from the busiest place beside it. A blank board is too easy."""
         height, width = image.shape[:2]
         target = Box(*target)
         across, down = min(target.width * BOARD_SIZE, width / 2), min(target.height * BOARD_SIZE, height / 2)
-        x, y = target.centre
-        corner = Box(0 if x > width / 2 else width - across, 0 if y > height / 2 else height - down, across, down)
-        return cls(_cut(image, corner), _cut(image, target))
+        places = [
+            Box(x, y, across, down)
+            for x in np.linspace(0, width - across, _BOARD_PLACES)
+            for y in np.linspace(0, height - down, _BOARD_PLACES)
+        ]
+        board = max(places, key=lambda place: (-overlap(place, target), _cut(image, place).std((0, 1)).mean()))
+        return cls(_cut(image, board), _cut(image, target))
 
     def suited_to(self, image: Image) -> Props:
         """Grey if the image is, or colour alone would give them away."""

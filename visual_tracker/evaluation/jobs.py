@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from visual_tracker.evaluation import multi_start
@@ -59,6 +60,7 @@ class Job:
 
 
 def run_job(job: Job, advance: Advance = lambda share: None) -> Outcome:
+    cv2.setNumThreads(1)  # As in the node. A cluster's workers were started without our environment.
     outcome = Outcome(job.name)
     try:
         with open_footage(job.recording) as footage:

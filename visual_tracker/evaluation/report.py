@@ -44,7 +44,8 @@ def render_report(summary: dict[str, Any], outcomes: Sequence[Outcome]) -> str:
         parts += [
             f"<h2>{'Trials in which the target was not held' if disturbed else 'Timelines'}</h2>",
             "<p>Each run goes from left to right. The curve is the overlap with the true box, from 0 to 1, and the "
-            "band is the state. Pictures show where the tracker reported a loss or slid off; the true box is white.</p>",
+            "band is the state. Pictures show where the tracker reported a loss or slid off; "
+            "the true box is white.</p>",
             f"<p>{''.join(_key(colour, name) for name, colour in charts.TIMELINE_KEY.items())}</p>",
         ]
         for outcome in scored:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from rich import box
@@ -42,6 +42,32 @@ def tables(summary: dict[str, Any]) -> list[Table]:
         return []
     made = _disturbance_tables if summary["protocol"] == "disturbance" else _accuracy_tables
     return [table for table in made(trackers) if table.rows]
+
+
+def timing_tables(summary: dict[str, Any], baselines: Sequence[str]) -> Iterator[Table]:
+    """A table for each case, and one for all together. Speed is a baseline's mean time over the tracker's."""
+    trackers = summary["trackers"]
+    cases = {
+        case: {label: entry["cases"][case] for label, entry in trackers.items()}
+        for case in next(iter(trackers.values()))["cases"]
+    }
+    header = ["Tracker", "Init", "Tracking mean", "99th", "On target", "Lost mean", "99th", "Says LOST"]
+    for case, entries in (cases | {"All, with the slowest init": trackers} if len(cases) > 1 else cases).items():
+        rows = [
+            [
+                label,
+                formatted(entry["init_ms"], ".1f"),
+                *(
+                    formatted(entry[phase][name], style)
+                    for phase in ("tracking", "lost")
+                    for name, style in (("mean_ms", ".2f"), ("p99_ms", ".2f"), ("right", ".0%"))
+                ),
+                *(f"{entries[baseline]['mean_ms'] / entry['mean_ms']:.2f}×" for baseline in baselines),
+            ]
+            for label, entry in entries.items()
+        ]
+        speeds = [f"Speed against {baseline.removeprefix('opencv_')}" for baseline in baselines]
+        yield Table(f"{case} (milliseconds)", header + speeds, rows)
 
 
 def print_tables(shown: Iterable[Table]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import logging
-import os
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -15,11 +15,14 @@ import cv2
 
 from visual_tracker.media.containers import is_cut_short
 from visual_tracker.media.frames import DEFAULT_RATE, NANOSECONDS, Frame, FrameSource, TruncatedError, check_frame_size
+from visual_tracker.media.native_logs import silence_native_logs
 from visual_tracker.media.urls import is_url, without_secrets
 
 RECONNECT_PAUSE = 0.5
 """Seconds."""
 STREAM_TIMEOUT_MS = 5000
+_TEXT_AS_VIDEO = int.from_bytes(b"ansi", "little")
+"""FFmpeg plays a .txt file as pictures of a terminal."""
 _READS_PAST_DAMAGE = 100
 """OpenCV reports a damaged frame just as it does the end of a file; only reading on tells them apart."""
 
@@ -28,7 +31,7 @@ class VideoSource(FrameSource):
     def __init__(self, path: Path) -> None:
         self.name = str(path)
         self.files = [path]
-        self._cut = is_cut_short(path)
+        self._path = path
         with self._opened() as capture:
             self.frame_count = max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
             self.rate = _rate(capture)
@@ -42,6 +45,8 @@ class VideoSource(FrameSource):
                 if not found:
                     failures += 1
                     continue
+                if failures and is_cut_short(self._path):
+                    break
                 if failures:
                     self._skip(f"frame {index}", "the video is damaged there")
                     index, failures = index + failures, 0
@@ -49,17 +54,17 @@ class VideoSource(FrameSource):
                 stamp = shown_at if shown_at > stamp else stamp + period
                 yield Frame(image, round(stamp), index=index)
                 index += 1
-        if self._cut:
+        if is_cut_short(self._path):
             raise TruncatedError(f"{self.name} is cut short after {index} frames")
 
     @contextlib.contextmanager
     def _opened(self) -> Iterator[cv2.VideoCapture]:
-        _silence_ffmpeg()
-        capture = cv2.VideoCapture(str(self.files[0].absolute()), cv2.CAP_FFMPEG)
+        silence_native_logs()
+        capture = cv2.VideoCapture(str(self._path.absolute()), cv2.CAP_FFMPEG)
         try:
-            if not capture.isOpened() and self._cut:
+            if not capture.isOpened() and is_cut_short(self._path):
                 raise TruncatedError(f"{self.name} is cut short, and its index went with its end: no frame can be read")
-            if not capture.isOpened():
+            if not capture.isOpened() or capture.get(cv2.CAP_PROP_FOURCC) == _TEXT_AS_VIDEO:
                 raise ValueError(f"{self.name} is not a video that OpenCV can read, or its recording was cut short")
             check_frame_size(int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT)))
             yield capture
@@ -112,11 +117,9 @@ class LiveSource(FrameSource):
         self._reader.join(0.3)  # a stalled stream holds the thread until its time-out
 
     def _connect(self) -> cv2.VideoCapture:
+        silence_native_logs()
         if isinstance(self._address, int) or not is_url(self._address):
-            return cv2.VideoCapture(self._address, cv2.CAP_V4L2 if os.uname().sysname == "Linux" else cv2.CAP_ANY)
-        # Both libraries quote addresses in their logs, password and all.
-        _silence_ffmpeg()
-        getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # OpenCV 5 moved it
+            return cv2.VideoCapture(self._address, cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY)
         timeouts = [
             cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
             STREAM_TIMEOUT_MS,
@@ -151,7 +154,3 @@ class LiveSource(FrameSource):
 def _rate(capture: cv2.VideoCapture) -> float | None:
     rate = capture.get(cv2.CAP_PROP_FPS)
     return rate if 0 < rate < 1000 else None  # a stream with no rate reports its clock's
-
-
-def _silence_ffmpeg() -> None:
-    os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"  # AV_LOG_QUIET

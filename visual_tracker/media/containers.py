@@ -6,20 +6,23 @@ or a sound track that runs on.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 
 _HEADER_BYTES = 16
+_TRANSPORT_PACKET = 188
+"""Bytes in each packet of an MPEG transport stream. The first is always a G."""
 
 
 def is_cut_short(path: Path) -> bool:
-    """For MP4, QuickTime, AVI, Matroska and WebM. Other containers declare no length, and pass."""
+    """For MP4, QuickTime, AVI, Matroska, WebM and MPEG streams. Other files declare no length, and pass."""
     size = path.stat().st_size
     with path.open("rb") as file:
+        if file.read(4 * _TRANSPORT_PACKET)[::_TRANSPORT_PACKET] == b"GGGG":
+            return size % _TRANSPORT_PACKET != 0
+        file.seek(0)
         header = file.read(_HEADER_BYTES)
-        block_length: Callable[[bytes], int] = (
-            _mp4_block if header[4:8] == b"ftyp" else _avi_block if header[:4] == b"RIFF" else _matroska_block
-        )
+        readers = (_avi_block, _matroska_block, _mp4_block, _mpeg_block)
+        block_length = next((reader for reader in readers if reader(header)), _mp4_block)
         end = 0
         while end < size and (length := block_length(header)):
             end += length
@@ -49,3 +52,12 @@ def _matroska_block(header: bytes) -> int:
     unknown = (1 << 7 * digits) - 1
     length = int.from_bytes(header[4 : 4 + digits], "big") & unknown
     return 0 if length == unknown else 4 + digits + length
+
+
+def _mpeg_block(header: bytes) -> int:
+    if header[:3] != b"\0\0\1" or len(header) < 6 or header[3] < 0xBA:
+        return 0
+    if header[3] > 0xBA:
+        return 6 + int.from_bytes(header[4:6], "big")
+    is_mpeg2 = header[4] >> 6 == 1  # its pack header is longer, and may be padded
+    return 14 + int.from_bytes(header[13:14], "big") % 8 if is_mpeg2 else 12
