@@ -10,7 +10,7 @@ manifest = ElementTree.parse(Path(__file__).with_name("package.xml"))
 BAGS = ["rosbags>=0.10"]
 CLUSTER = ["distributed"]
 TEST = [*BAGS, *CLUSTER, "got10k", "hypothesis", "pytest"]
-LINT = ["import-linter~=2.18", "mypy~=2.5.0", "ruff~=0.17.8", "types-PyYAML"]
+LINT = ["import-linter~=2.15", "mypy~=2.5.0", "ruff~=0.17.8", "types-PyYAML"]
 
 setup(
     name=manifest.findtext("name"),

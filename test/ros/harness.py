@@ -12,7 +12,6 @@ import contextlib
 import itertools
 import os
 import signal
-import socket
 import subprocess
 import time
 from pathlib import Path
@@ -22,31 +21,20 @@ import yaml
 from ament_index_python import get_package_prefix, get_package_share_directory
 from rclpy.executors import SingleThreadedExecutor
 
+from visual_tracker.ros import domains
+
 EXECUTABLES = Path(get_package_prefix("visual_tracker"), "lib", "visual_tracker")
 SHARE = Path(get_package_share_directory("visual_tracker"))
 PATIENCE = 60.0
 """Seconds before a wait fails; long, for loaded machines."""
 
-_DOMAINS = range(80, 102)
-_CLAIM_PORTS = 23000
 _graph_numbers = itertools.count()
 
 
 @contextlib.contextmanager
 def private_domain():
     """An rclpy context, and an environment for child processes, in a domain on this machine that no other run holds."""
-    with socket.socket() as claim:
-        for domain in _DOMAINS:
-            with contextlib.suppress(OSError):
-                claim.bind(("127.0.0.1", _CLAIM_PORTS + domain))
-                break
-        else:
-            raise RuntimeError(f"other test runs hold every domain in {_DOMAINS}")
-        os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
-        for peers in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
-            os.environ.pop(peers, None)
-        if os.environ.get("ROS_DISTRO") == "humble":
-            os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    with domains.private_domain():
         context = rclpy.Context()
         rclpy.init(args=[], context=context)
         try:

@@ -1,0 +1,105 @@
+"""select_target's window. It is Tk's, because pip's OpenCV has no windows."""
+
+from __future__ import annotations
+
+import time
+import tkinter as tk
+from collections.abc import Callable
+from typing import Any
+
+import cv2
+
+from visual_tracker.vision.arrays import Image
+from visual_tracker.vision.boxes import Box
+
+HOLD = 1.5
+"""Seconds for which a drag stills the picture; the tracker refuses a frame more than two seconds old."""
+
+_MIN_DRAG = 4
+"""Screen pixels; a shorter drag is a slip of the hand, which must not replace the target."""
+_SCREEN_SHARE = 0.8
+_SHIFT = 0x1
+_HELP = "Drag: choose a target     Shift-drag: add one     Esc: cancel     Delete: remove all     Q: quit"
+
+
+class SelectionWindow(tk.Tk):
+    """Calls `on_select(box, stamp, add)` with a box in the frame's own pixels and the stamp that came with it."""
+
+    def __init__(self, on_select: Callable[[Box, Any, bool], None], on_clear: Callable[[], None]) -> None:
+        try:
+            super().__init__()
+        except tk.TclError as error:
+            raise OSError(f"cannot open a window ({error}); run this on a computer with a screen") from None
+        self.is_closed = False
+        self.title("Select target")
+        self.resizable(False, False)
+        self._on_select = on_select
+        self._stamp: Any = None
+        self._frame_size = (0, 0)
+        self._anchor: tuple[int, int] | None = None
+        self._pressed_at = 0.0
+
+        self._picture = tk.PhotoImage()
+        self._canvas = tk.Canvas(self, width=640, height=360, background="black", highlightthickness=0, cursor="cross")
+        self._notice = self._canvas.create_text(320, 180, fill="white", width=600)
+        self._canvas.create_image(0, 0, image=self._picture, anchor="nw")
+        self._canvas.pack(anchor="nw")
+        self._status = tk.Label(self, anchor="w", justify="left", wraplength=630)
+        self._status.pack(fill="x", padx=4)
+        tk.Label(self, text=_HELP, anchor="w", foreground="grey30").pack(fill="x", padx=4)
+
+        self._canvas.bind("<ButtonPress-1>", self._press)
+        self._canvas.bind("<B1-Motion>", self._drag)
+        self._canvas.bind("<ButtonRelease-1>", self._release)
+        self.bind("<Escape>", lambda _: self._end_drag())
+        self.bind("<Delete>", lambda _: on_clear())
+        self.bind("q", lambda _: self._close())
+        self.protocol("WM_DELETE_WINDOW", self._close)
+
+    @property
+    def held(self) -> bool:
+        """Whether the picture should stay as it is, for a drag."""
+        return self._anchor is not None and time.monotonic() - self._pressed_at < HOLD
+
+    def show(self, image: Image, stamp: Any) -> None:
+        height, width = image.shape[:2]
+        scale = min(1.0, _SCREEN_SHARE * min(self.winfo_screenwidth() / width, self.winfo_screenheight() / height))
+        size = max(round(width * scale), 1), max(round(height * scale), 1)
+        shown = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+        self._picture.configure(data=cv2.imencode(".pnm", shown)[1].tobytes(), width=size[0], height=size[1])
+        self._canvas.configure(width=size[0], height=size[1])
+        self._stamp, self._frame_size = stamp, (width, height)
+        self.update_idletasks()
+
+    def say(self, text: str) -> None:
+        self._status.configure(text=text)
+
+    def say_while_empty(self, text: str) -> None:
+        """The first picture covers this."""
+        self._canvas.itemconfigure(self._notice, text=text)
+
+    def _close(self) -> None:
+        self.is_closed = True
+
+    def _press(self, event: Any) -> None:
+        if self._stamp is not None:
+            self._anchor, self._pressed_at = (event.x, event.y), time.monotonic()
+
+    def _drag(self, event: Any) -> None:
+        if self._anchor:
+            self._canvas.delete("outline")
+            self._canvas.create_rectangle(*self._anchor, event.x, event.y, outline="cyan", width=2, tags="outline")
+
+    def _release(self, event: Any) -> None:
+        if not self._anchor:
+            return
+        (x, y), shown = self._anchor, (self._picture.width(), self._picture.height())
+        self._end_drag()
+        box = Box(min(x, event.x), min(y, event.y), abs(event.x - x), abs(event.y - y)).clipped(*shown)
+        if min(box.width, box.height) >= _MIN_DRAG:
+            box = box.rescaled(self._frame_size[0] / shown[0], self._frame_size[1] / shown[1])
+            self._on_select(box, self._stamp, bool(event.state & _SHIFT))
+
+    def _end_drag(self) -> None:
+        self._anchor = None
+        self._canvas.delete("outline")
