@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from visual_tracker.cli.eval_options import WORDS, count
+from visual_tracker.cli.options import count, words
 from visual_tracker.evaluation.tracker_options import add_tracker_arguments
 
 
@@ -22,10 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="updates with the target, and again without (default 100)",
     )
-    parser.add_argument(
-        "--sizes", help="of generated scenes (default 320x240,640x480,1920x1080)", **WORDS | {"metavar": "WxH,..."}
-    )
-    parser.add_argument("--sequences", help="of the footage, only these", **WORDS)
+    parser.add_argument("--sizes", help="of generated scenes (default 320x240,640x480,1920x1080)", **words("WxH,..."))
+    parser.add_argument("--sequences", help="of the footage, only these", **words())
     parser.add_argument("--topic", help="a bag's image topic, if it has several")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the figures")
 

@@ -13,22 +13,21 @@ from typing import Any
 
 import cv2
 
-from visual_tracker.cli.eval_progress import progress_bar
+from visual_tracker.cli.progress import progress_bar
 from visual_tracker.evaluation.clips import stored_clip
 from visual_tracker.evaluation.datasets import Recording, find_recordings, select
-from visual_tracker.evaluation.following import Step
+from visual_tracker.evaluation.following import Step, Trace
 from visual_tracker.evaluation.footage import open_footage
 from visual_tracker.evaluation.summary import as_json
 from visual_tracker.evaluation.tables import print_tables, timing_tables
 from visual_tracker.evaluation.timing import (
     TARGET_SIDES,
-    Timing,
     summarise_timings,
     time_tracker,
     timing_scene,
     warm_up,
 )
-from visual_tracker.evaluation.tracker_options import TrackerChoice, choose_trackers, intensity_range, read_config
+from visual_tracker.evaluation.tracker_options import TrackerChoice, choose_trackers, read_config
 from visual_tracker.media.frames import check_frame_size
 from visual_tracker.media.outputs import atomic_output, refuse_overwriting
 from visual_tracker.trackers import TRACKER_NAMES
@@ -45,13 +44,13 @@ def bench(arguments: argparse.Namespace) -> int:
     config = read_config(arguments.config)
     choices = _choices(arguments, config)
     recordings = select(find_recordings(arguments.paths), arguments.sequences) if arguments.paths else []
-    settings = {"image_topic": arguments.topic, "intensity_range": intensity_range(config)}
+    settings = {"image_topic": arguments.topic, "intensity_range": config.get("intensity_range")}
     cases = {each.name: _footage(dataclasses.replace(each, **settings), arguments.frames) for each in recordings} or {
         f"{size}, {target} target": timing_scene(*_size(size), side, arguments.frames)
         for size in arguments.sizes or DEFAULT_SIZES
         for target, side in TARGET_SIDES.items()
     }
-    inputs = [path for recording in recordings for path in (recording.source, recording.truth_file)]
+    inputs = [path for recording in recordings for path in recording.files]
     refuse_overwriting([arguments.json], [*arguments.config, *inputs])
 
     with atomic_output(arguments.json) if arguments.json else contextlib.nullcontext() as draft:
@@ -62,8 +61,8 @@ def bench(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _time(choices: list[TrackerChoice], cases: Mapping[str, Iterator[Step]]) -> dict[str, dict[str, Timing]]:
-    timings: dict[str, dict[str, Timing]] = {choice.label: {} for choice in choices}
+def _time(choices: list[TrackerChoice], cases: Mapping[str, Iterator[Step]]) -> dict[str, dict[str, Trace]]:
+    timings: dict[str, dict[str, Trace]] = {choice.label: {} for choice in choices}
     for choice in choices:
         warm_up(choice)
     with progress_bar("Timing", animated=False) as advance:  # Its thread would take time from the trackers.
@@ -71,7 +70,7 @@ def _time(choices: list[TrackerChoice], cases: Mapping[str, Iterator[Step]]) -> 
             try:
                 with stored_clip(steps) as clip:
                     for choice in choices:
-                        timings[choice.label][case] = time_tracker(choice, clip)
+                        timings[choice.label][case] = time_tracker(choice, clip.play())
                         advance(1 / (len(cases) * len(choices)))
             except ValueError as error:
                 raise ValueError(f"{case}: {error}") from None

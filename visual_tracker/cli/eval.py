@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from visual_tracker.cli.eval_options import WORDS, count
+from visual_tracker.cli.options import count, words
 from visual_tracker.evaluation.tracker_options import add_tracker_arguments
 
 
@@ -17,12 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="[NAME=]PATH",
-        help="also score another tracker's saved boxes: a file, or a folder with one for each sequence",
+        help="also score another tracker's saved boxes: a file, a result bag, or a folder with one for each sequence",
     )
 
     footage = parser.add_argument_group("footage")
-    footage.add_argument("--sequences", help="only these names, or patterns such as 'Jogging*'", **WORDS)
-    footage.add_argument("--skip", help="leave these out", **WORDS)
+    footage.add_argument("--sequences", help="only these names, or patterns such as 'Jogging*'", **words())
+    footage.add_argument("--skip", help="leave these out", **words())
     footage.add_argument("--topic", help="a bag's image topic, if it has several")
     truth = footage.add_mutually_exclusive_group()
     truth.add_argument("--truth", type=Path, metavar="FILE", help="the ground truth of a single video, bag or folder")
@@ -35,14 +35,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     protocol.add_argument(
         "--windows",
         help="disturbance: 125 frames from START; decoys come from windows of the same KIND (default: all, from 0)",
-        **WORDS | {"metavar": "SEQUENCE:START[:KIND],..."},
+        **words("SEQUENCE:START[:KIND],..."),
     )
     protocol.add_argument(
         "--events",
         help="disturbance: of none, occlusion, darken, brighten, jump, exit, decoy, crossing and dropped (default all)",
-        **WORDS,
+        **words(),
     )
-    protocol.add_argument("--orientations", help="disturbance: of plain, mirrored, reversed and both", **WORDS)
+    protocol.add_argument("--orientations", help="disturbance: of plain, mirrored, reversed and both", **words())
     protocol.add_argument("--jump", type=float, metavar="SHARE", help="disturbance: of the width (default 0.3)")
 
     results = parser.add_argument_group("results")

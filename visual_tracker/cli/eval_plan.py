@@ -13,8 +13,9 @@ from visual_tracker.evaluation.disturbances import ORIENTATIONS
 from visual_tracker.evaluation.events import EVENTS, JUMP
 from visual_tracker.evaluation.jobs import Job, Window
 from visual_tracker.evaluation.tags import read_attributes
-from visual_tracker.evaluation.tracker_options import choose_trackers, intensity_range, read_config
+from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
 from visual_tracker.evaluation.windows import plan_windows
+from visual_tracker.media.bags import is_bag
 from visual_tracker.trackers.settings import unknown_name
 
 DEFAULT_STARTS = 4
@@ -66,7 +67,7 @@ def _recordings(arguments: argparse.Namespace, config: Mapping[str, Any]) -> lis
             truth_file=arguments.truth.absolute() if arguments.truth else recording.truth_file,
             truth_topic=arguments.truth_topic,
             image_topic=arguments.topic,
-            intensity_range=intensity_range(config),
+            intensity_range=config.get("intensity_range"),
             attributes=attributes.get(recording.name, ()),
         )
         for recording in recordings
@@ -78,7 +79,7 @@ def _saved(text: str, sequence_count: int) -> tuple[str, Path]:
     path = Path(place).expanduser().absolute()
     if not path.exists():
         raise ValueError(f"--boxes: {path} does not exist")
-    if sequence_count > 1 and not path.is_dir():
+    if sequence_count > 1 and (not path.is_dir() or is_bag(path)):
         raise ValueError(f"--boxes: for {sequence_count} sequences, give a folder with a file for each, not {path}")
     return label or (path.resolve().name if path.is_dir() else path.stem), path
 

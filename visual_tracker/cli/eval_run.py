@@ -5,14 +5,11 @@ from __future__ import annotations
 import argparse
 import contextlib
 import sys
-from collections.abc import Sequence
-from pathlib import Path
 
 from visual_tracker.cli.eval_plan import plan_jobs
-from visual_tracker.cli.eval_progress import progress_bar
 from visual_tracker.cli.main import FAILED
+from visual_tracker.cli.progress import progress_bar
 from visual_tracker.evaluation import saved_boxes
-from visual_tracker.evaluation.jobs import Job
 from visual_tracker.evaluation.scheduling import available_cores, run_jobs
 from visual_tracker.evaluation.summary import as_csv, as_json, summarise
 from visual_tracker.evaluation.tables import print_tables, tables
@@ -27,9 +24,8 @@ def evaluate(arguments: argparse.Namespace) -> int:
         for job in (jobs if arguments.save_boxes else ())
         for choice in job.choices
     }
-    refuse_overwriting(
-        [*files.values(), *box_files.values()], [*arguments.config, arguments.attributes, *_inputs(jobs)]
-    )
+    inputs = [*(place for _, place in jobs[0].saved), *(path for job in jobs for path in job.recording.files)]
+    refuse_overwriting([*files.values(), *box_files.values()], [*arguments.config, arguments.attributes, *inputs])
 
     with contextlib.ExitStack() as stack:
         # Opened first, so that a place that cannot be written is found before the work and not after it.
@@ -60,8 +56,3 @@ def evaluate(arguments: argparse.Namespace) -> int:
     if summary["problems"]:
         print(f"visual-tracker: {len(summary['problems'])} of {len(jobs)} sequences had problems", file=sys.stderr)
     return FAILED if summary["problems"] else 0
-
-
-def _inputs(jobs: Sequence[Job]) -> list[Path | None]:
-    places = [place for _, place in jobs[0].saved]
-    return [*places, *(path for job in jobs for path in (job.recording.source, job.recording.truth_file))]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from visual_tracker.cli.options import count
 from visual_tracker.evaluation.tracker_options import add_tracker_arguments
 
 
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--box", metavar="X,Y,W,H", help="the target in the first frame: left, top, width and height in pixels"
     )
     add_tracker_arguments(parser)
-    parser.add_argument("--frames", type=int, metavar="N", help="stop after this many frames")
+    parser.add_argument("--frames", type=count, metavar="N", help="stop after this many frames")
     parser.add_argument(
         "--intensity-range",
         metavar="LOW,HIGH",

@@ -6,18 +6,14 @@ import argparse
 import collections
 import contextlib
 import itertools
-import math
 import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
-
 from visual_tracker.cli.main import FAILED
+from visual_tracker.cli.progress import progress_bar
 from visual_tracker.cli.track_geometry import BagGeometry
-from visual_tracker.cli.track_parameters import TrackParameters
 from visual_tracker.cli.track_results import Record, bag_results, csv_results, video_results
 from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
 from visual_tracker.media.demo import FIRST_BOX, DemoScene
@@ -33,17 +29,14 @@ def track(arguments: argparse.Namespace) -> int:
     choice, *others = choose_trackers(arguments.tracker, config, arguments.set)
     if others:
         raise ValueError("track runs one tracker; compare several with eval")
-    if arguments.frames is not None and arguments.frames < 1:
-        raise ValueError(f"--frames must be at least 1; got {arguments.frames}")
-    parameters = TrackParameters(arguments, config)
-    intensity_range = parameters.numbers("intensity_range", 2)
+    intensity_range = arguments.intensity_range or config.get("intensity_range")
     with open_source(arguments.source, arguments.topic, intensity_range, depth_topic=arguments.depth) as source:
-        box = arguments.box or parameters.numbers("initial_box", 4)
+        box = arguments.box or config.get("initial_box")
         if not box and not isinstance(source, DemoScene):
             raise ValueError("say where the target is in the first frame, with --box X,Y,WIDTH,HEIGHT")
         targets = TargetSet(choice.name, choice.settings)
         targets.select(box or FIRST_BOX)
-        return _Run(source, targets, BagGeometry(source, parameters), arguments).to_the_end()
+        return _Run(source, targets, BagGeometry(source, arguments, config), arguments).to_the_end()
 
 
 class _Run:
@@ -91,8 +84,7 @@ class _Run:
         source, limit = self._source, self._arguments.frames
         total = min(filter(None, (source.frame_count, limit)), default=None)
         prints_rows = not (self._arguments.out or self._arguments.video or self._arguments.bag)
-        with _progress_bar(total, hidden=prints_rows and sys.stdout.isatty()) as progress:
-            task = progress.add_task("", total=total or math.inf)
+        with progress_bar("Starting", endless=not total, hidden=prints_rows and sys.stdout.isatty()) as advance:
             for frame in itertools.islice(source, limit):
                 source.warn = _say if source.live else self._skip  # not sooner: the box is on the first frame
                 snapshot = self._snapshot(frame)
@@ -100,7 +92,7 @@ class _Run:
                     record(frame, snapshot)
                 state = snapshot.targets[0].result.state.name
                 self._states[state] += 1
-                progress.update(task, advance=1, description=state)
+                advance(1 / total if total else 0, f"Frame {frame.index}, {state:10}")
         if not self._states:
             raise ValueError(f"{source.name} has no frames")
 
@@ -126,18 +118,6 @@ class _Run:
         if len(self._warnings) < MAX_WARNINGS and message not in self._warnings:
             self._warnings.add(message)
             _say(f"warning: {message}")
-
-
-def _progress_bar(total: int | None, hidden: bool) -> Progress:
-    count = TextColumn("{task.completed:.0f}" + (f"/{total}" if total else "") + " frames")
-    state = TextColumn("{task.description:10}")
-    return Progress(
-        *((state, BarColumn(), count, TimeRemainingColumn()) if total else (state, count)),
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-        disable=hidden or not sys.stderr.isatty(),
-    )
 
 
 @contextlib.contextmanager

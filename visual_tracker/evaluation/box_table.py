@@ -14,6 +14,7 @@ from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.boxes import Box
 
 ABSENT = Box(math.nan, math.nan, math.nan, math.nan)
+NO_RESULT = Result(ABSENT, State.LOST, math.nan)
 STAMP_TOLERANCE_NS = 1_000_000
 """Allows for stamps that were written to the millisecond."""
 
@@ -58,7 +59,7 @@ class BoxTable:
         """As another tracker's answer: one without a box is LOST, and one without a state claims the target."""
         row = self.row_of(frame, stamp_ns)
         if row is None or math.isnan(self.boxes[row, 0]):
-            return Result(ABSENT, State.LOST, math.nan)
+            return NO_RESULT
         state = State.TRACKING if self.states is None else State(self.states[row])
         return Result(Box(*self.boxes[row]), state, math.nan if self.confidences is None else self.confidences[row])
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from visual_tracker.evaluation.tags import tag_files
 from visual_tracker.media.bags import BAG_SUFFIXES, is_bag
 from visual_tracker.media.folders import image_files
 from visual_tracker.trackers.settings import unknown_name
@@ -30,8 +31,13 @@ class Recording:
     truth_file: Path | None = None
     truth_topic: str | None = None
     image_topic: str | None = None
-    intensity_range: tuple[float, ...] | None = None
+    intensity_range: str | None = None
     attributes: tuple[str, ...] = ()
+
+    @property
+    def files(self) -> list[Path]:
+        """The files and folders that are read, and so must not be overwritten."""
+        return [self.source, *([self.truth_file, *tag_files(self.truth_file.parent)] if self.truth_file else [])]
 
 
 def find_recordings(paths: Sequence[Path]) -> list[Recording]:

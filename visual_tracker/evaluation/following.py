@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -28,7 +28,7 @@ RECORD = np.dtype(
         ("box", float, 4),
         ("state", np.uint8),
         ("confidence", float),
-        ("seconds", float),  # CPU time of the update, so that a busy machine does not count.
+        ("seconds", float),  # Of the update, or in the first record, of init.
         *((cause, bool) for cause in CAUSES),
     ]
 )
@@ -81,10 +81,12 @@ def follow(
     steps: Iterable[Step],
     saved: Mapping[str, BoxTable] | None = None,
     thumbnails: bool = False,
+    clock: Callable[[], float] = time.thread_time,
 ) -> dict[str, Trace]:
     """Starts each tracker on the first usable true box and runs it to the end. Returns traces by label.
 
-    `saved` holds other trackers' answers for the same frames.
+    `saved` holds other trackers' answers for the same frames. The default clock is the CPU's, so that a busy machine
+    does not count.
     """
     saved = saved or {}
     trackers = {choice.label: choice.create() for choice in choices}
@@ -95,18 +97,17 @@ def follow(
         first = first or step
         stamp = (step.stamp_ns - first.stamp_ns) / 1e9
         for label in rows:
-            result, seconds = Result(step.truth or ABSENT, State.TRACKING, 1.0), np.nan
+            result, began = Result(step.truth or ABSENT, State.TRACKING, 1.0), clock()
             try:
                 if label in saved:
                     result = result if step is first else saved[label].result_at(step.frame, step.stamp_ns)
                 elif step is first:
                     trackers[label].init(step.image, step.truth, stamp)
                 else:
-                    began = time.thread_time()
-                    result, seconds = trackers[label].update(step.image, stamp), time.thread_time() - began
+                    result = trackers[label].update(step.image, stamp)
             except Exception as error:
                 raise ValueError(f"{label} failed on frame {step.frame}: {type(error).__name__}: {error}") from error
-            rows[label].append(_record(step, result, seconds))
+            rows[label].append(_record(step, result, np.nan if label in saved else clock() - began))
             if thumbnails:
                 albums[label].see(step.frame, step.image, step.truth, result)
     if first is None:

@@ -10,9 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from visual_tracker.evaluation.box_files import read_boxes
 from visual_tracker.evaluation.box_table import BoxTable
-from visual_tracker.evaluation.box_topics import BOX_TYPES, read_box_topic
+from visual_tracker.evaluation.box_topics import BOX_TYPES, read_box_topic, read_table
 from visual_tracker.evaluation.datasets import Recording
 from visual_tracker.evaluation.following import Step
 from visual_tracker.evaluation.tags import ABSENCE_TAGS, read_frame_tags
@@ -116,14 +115,12 @@ class Footage:
     def _read_truth(self, recording: Recording) -> BoxTable:
         bag = self.source.bag if isinstance(self.source, BagSource) else None
         if bag and recording.truth_topic:
-            return read_box_topic(bag, recording.truth_topic)
+            return _without_guesses(read_box_topic(bag, recording.truth_topic))
         if recording.truth_file is None:
             topics = [name for name, topic in bag.topics.items() if topic.type in BOX_TYPES] if bag else []
             hint = f", or --truth-topic with one of {', '.join(topics)}" if topics else ""
             raise ValueError(f"it has no ground truth; give --truth FILE{hint}")
-        truth = read_boxes(recording.truth_file, prefer_stamps=bag is not None)
-        if truth.states is not None:
-            truth.boxes[truth.states == State.LOST] = np.nan
+        truth = _without_guesses(read_table(recording.truth_file, prefer_stamps=bag is not None))
         if bag and truth.stamps_ns is None and not all(map(Path.exists, bag.files[:-1])):
             raise ValueError(f"a part of {bag.path} is missing, so rows cannot be matched to its frames without stamps")
         folder = recording.truth_file.parent
@@ -135,6 +132,13 @@ class Footage:
         if (folder / "sequence").is_file() or any(folder.glob("*.tag")):  # In VOT, NaN alone means unknown.
             return dataclasses.replace(truth, unknown=np.isnan(truth.boxes[:, 0]) & ~absent)
         return truth
+
+
+def _without_guesses(truth: BoxTable) -> BoxTable:
+    """Where a tracker's results serve as the truth, the target is absent while they say LOST."""
+    if truth.states is not None:
+        truth.boxes[truth.states == State.LOST] = np.nan
+    return truth
 
 
 @contextlib.contextmanager

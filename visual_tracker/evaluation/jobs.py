@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from visual_tracker.evaluation import multi_start
-from visual_tracker.evaluation.box_files import read_boxes
+from visual_tracker.evaluation.box_topics import read_table
 from visual_tracker.evaluation.clips import stored_clip
 from visual_tracker.evaluation.datasets import Recording
 from visual_tracker.evaluation.disturbances import ORIENTATIONS, Props, judge, run_trials
@@ -81,7 +81,7 @@ def run_job(job: Job, advance: Advance = lambda share: None) -> Outcome:
 
 def _one_pass(job: Job, footage: Footage, advance: Advance) -> Iterator[tuple[str, Run]]:
     from_bag = is_bag(job.recording.source)
-    saved = {label: read_boxes(saved_file(place, job.recording.name), from_bag) for label, place in job.saved}
+    saved = {label: read_table(saved_file(place, job.recording.name), from_bag) for label, place in job.saved}
     footage.tables += saved.values()
     steps = footage.steps(pixels=bool(job.choices) or job.thumbnails, advance=advance)
     for label, trace in follow(job.choices, steps, saved, job.thumbnails).items():

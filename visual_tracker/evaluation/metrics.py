@@ -34,7 +34,7 @@ def accuracy(trace: Trace, within: Array | bool = True) -> Figures:
     normalised = share(np.hypot(*(offsets / truth[:, 2:]).T)[:, None] <= NORMALISED_THRESHOLDS)
 
     claimed = trace.claimed & annotated
-    right = claimed & (trace.overlaps > LONG_TERM_OVERLAP)
+    right = on_target(trace) & annotated
     return {
         "auc": success.mean(),
         "precision": precision[PRECISION_PIXELS],
@@ -49,8 +49,12 @@ def accuracy(trace: Trace, within: Array | bool = True) -> Figures:
     }
 
 
+def on_target(trace: Trace) -> Array:
+    return trace.claimed & (trace.overlaps > LONG_TERM_OVERLAP)
+
+
 def update_ms(trace: Trace, within: Array | bool = True) -> float:
-    return 1000 * share(trace["seconds"][np.isfinite(trace["seconds"]) & within])
+    return 1000 * share(trace["seconds"][(np.arange(len(trace.records)) > 0) & within])
 
 
 def share(values: Array) -> Any:

@@ -7,12 +7,13 @@ from urllib.parse import quote
 
 from visual_tracker.evaluation.datasets import TABLE_SUFFIXES
 from visual_tracker.evaluation.following import Trace
+from visual_tracker.media.bags import is_bag
 from visual_tracker.trackers import State
 
 
 def saved_file(place: Path, sequence: str) -> Path:
     """`place` itself, or the sequence's file in that folder, as OTB's, LaSOT's and GOT-10k's tools name it."""
-    if not place.is_dir():
+    if not place.is_dir() or is_bag(place):
         return place
     stems = (sequence, ".".join(sequence.rsplit("-", 1)), f"{sequence}/{sequence}_001")
     for path in (place / f"{stem}{suffix}" for stem in stems for suffix in TABLE_SUFFIXES):

@@ -16,10 +16,14 @@ _FRAME_TAG_FILES = ("*.tag", "*.label", "full_occlusion.txt", "out_of_view.txt")
 _NOT_FLAGS = ("cover",)  # GOT-10k's grades how much is visible.
 
 
+def tag_files(folder: Path) -> list[Path]:
+    return sorted(path for pattern in _FRAME_TAG_FILES for path in folder.glob(pattern))
+
+
 def read_frame_tags(folder: Path, frame_count: int) -> dict[str, Array]:
     """For each tag, True in the frames that have it. VOT's files may stop after the last such frame."""
     tags = {}
-    for path in sorted(path for pattern in _FRAME_TAG_FILES for path in folder.glob(pattern)):
+    for path in tag_files(folder):
         if path.stem in _NOT_FLAGS or path.name.startswith("."):
             continue
         words = re.findall(r"[^\s,;]+", read_text(path))

@@ -2,41 +2,26 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import cv2
 import numpy as np
 
 from visual_tracker.evaluation.box_table import ABSENT
-from visual_tracker.evaluation.clips import Clip
-from visual_tracker.evaluation.following import Step
-from visual_tracker.evaluation.metrics import LONG_TERM_OVERLAP, Figures, share
+from visual_tracker.evaluation.following import Step, Trace, follow
+from visual_tracker.evaluation.metrics import Figures, on_target, share
 from visual_tracker.evaluation.tracker_options import TrackerChoice
 from visual_tracker.media.compositing import paste
 from visual_tracker.media.frames import DEFAULT_RATE, NANOSECONDS
-from visual_tracker.trackers import State
 from visual_tracker.vision.arrays import Array
-from visual_tracker.vision.boxes import Box, overlap
+from visual_tracker.vision.boxes import Box
 
 TARGET_SIDES = {"small": 0.08, "large": 0.4}
 """Of the frame's shorter side."""
 _WARM_UP_FRAMES = 3
-
-
-@dataclass(frozen=True)
-class Timing:
-    init_seconds: float
-    seconds: Array
-    """Of each update."""
-    present: Array
-    """False where the target is known to be absent."""
-    right: Array
-    """True where the tracker was on a present target, or LOST without one."""
 
 
 def timing_scene(width: int, height: int, target_side: float, frames: int) -> Iterator[Step]:
@@ -58,32 +43,17 @@ def timing_scene(width: int, height: int, target_side: float, frames: int) -> It
 
 def warm_up(choice: TrackerChoice) -> None:
     """So that libraries which load on first use are not timed."""
-    steps = list(timing_scene(200, 150, 0.25, _WARM_UP_FRAMES))
-    time_tracker(choice, Clip(len(steps), steps.__getitem__))
+    time_tracker(choice, timing_scene(200, 150, 0.25, _WARM_UP_FRAMES))
 
 
-def time_tracker(choice: TrackerChoice, clip: Clip) -> Timing:
-    steps = itertools.dropwhile(lambda step: not step.can_start, clip.play())
-    first = next(steps, None)
-    if first is None or first.frame == clip.step_at(clip.length - 1).frame:
-        raise ValueError("timing needs a true box to start on, and a frame after it")
-    tracker = choice.create()
-    began = time.perf_counter()
-    tracker.init(first.image, first.truth, 0.0)
-    init_seconds = time.perf_counter() - began
-    rows = []
-    for step in steps:
-        stamp = (step.stamp_ns - first.stamp_ns) / NANOSECONDS
-        began = time.perf_counter()
-        result = tracker.update(step.image, stamp)
-        seconds = time.perf_counter() - began
-        present, claimed = step.truth is None or not math.isnan(step.truth.x), result.state != State.LOST
-        on_target = step.truth is None or overlap(result.box, step.truth) > LONG_TERM_OVERLAP
-        rows.append((seconds, present, claimed and on_target if present else not claimed))
-    return Timing(init_seconds, *map(np.array, zip(*rows, strict=True)))
+def time_tracker(choice: TrackerChoice, steps: Iterable[Step]) -> Trace:
+    trace = follow([choice], steps, clock=time.perf_counter)[choice.label]
+    if len(trace.records) < 2:
+        raise ValueError("timing needs a frame after the first true box")
+    return trace
 
 
-def summarise_timings(timings: dict[str, dict[str, Timing]]) -> dict[str, Any]:
+def summarise_timings(timings: dict[str, dict[str, Trace]]) -> dict[str, Any]:
     """From each tracker's timings by case."""
     return {
         "opencv": cv2.__version__,
@@ -94,14 +64,14 @@ def summarise_timings(timings: dict[str, dict[str, Timing]]) -> dict[str, Any]:
     }
 
 
-def _figures(timings: Sequence[Timing]) -> Figures:
-    ms = 1000 * np.concatenate([timing.seconds for timing in timings])
-    present = np.concatenate([timing.present for timing in timings])
-    right = np.concatenate([timing.right for timing in timings])
+def _figures(traces: Sequence[Trace]) -> Figures:
+    updates = Trace(np.concatenate([trace.records[1:] for trace in traces]))
+    ms, absent = 1000 * updates["seconds"], updates["annotated"] & ~updates.present
+    right = np.where(absent, ~updates.claimed, on_target(updates))
 
     def spread(chosen: Array) -> Figures:
         slowest = np.percentile(ms[chosen], 99) if chosen.any() else math.nan
-        return {"mean_ms": share(ms[chosen]), "p99_ms": slowest, "right": share(right[chosen])}
+        return {"mean_ms": share(ms[chosen]), "p99_ms": slowest, "right": share(right[chosen & updates["annotated"]])}
 
-    init_ms = 1000 * max(timing.init_seconds for timing in timings)
-    return {"init_ms": init_ms, **spread(np.ones_like(present)), "tracking": spread(present), "lost": spread(~present)}
+    init_ms = 1000 * max(trace["seconds"][0] for trace in traces)
+    return {"init_ms": init_ms, **spread(np.ones_like(absent)), "tracking": spread(~absent), "lost": spread(absent)}

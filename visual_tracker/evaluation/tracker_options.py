@@ -53,21 +53,12 @@ def add_tracker_arguments(parser: argparse.ArgumentParser, several: bool = False
     )
 
 
-def read_config(paths: Sequence[Path]) -> dict[str, Any]:
-    """The tracker node's parameters by dotted name, as text or lists of text. Later files win, as in ROS."""
-    parameters: dict[str, Any] = {}
+def read_config(paths: Sequence[Path]) -> dict[str, str]:
+    """The tracker node's parameters by dotted name, as text; a list has commas. Later files win, as in ROS."""
+    parameters: dict[str, str] = {}
     for path in paths:
         parameters |= _read_parameter_file(path)
     return parameters
-
-
-def intensity_range(config: Mapping[str, Any]) -> tuple[float, ...] | None:
-    """The node's parameter of that name, so that 16-bit frames are decoded as on the robot."""
-    value = config.get("intensity_range") or ()
-    try:
-        return tuple(map(float, value.split(",") if isinstance(value, str) else value)) or None
-    except (TypeError, ValueError):
-        raise ValueError(f"intensity_range is two numbers, low and high; got {value!r}") from None
 
 
 def choose_trackers(
@@ -173,4 +164,4 @@ def _flattened(tree: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
         for key, value in tree.items():
             yield from _flattened(value, f"{prefix}{key}.")
     else:
-        yield prefix[:-1], tree
+        yield prefix[:-1], ",".join(map(str, tree)) if isinstance(tree, list) else tree

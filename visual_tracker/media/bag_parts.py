@@ -73,7 +73,11 @@ def open_part(path: Path) -> Iterator[Part]:
         except Exception:  # whatever rosbags stumbles over, reading from the start either works or names the cause
             reader = SalvagedFile(file)
             whole = whole and reader.whole
-        yield Part(path, reader, "" if whole else f"{path.name} breaks off")
+        damage = "" if whole else f"{path.name} breaks off"
+        log = path.with_name(f"{path.name}-wal")  # Left by a recorder that was killed. Reading it would change the bag.
+        if log.exists() and log.stat().st_size:
+            damage = f"its last messages are still in {log.name}; running `sqlite3 {path.name} .tables` moves them over"
+        yield Part(path, reader, damage)
 
 
 def _is_ros1(path: Path) -> bool:

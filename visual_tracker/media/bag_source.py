@@ -12,7 +12,7 @@ from typing import Any
 from visual_tracker.media.bags import Bag
 from visual_tracker.media.companions import accompanied
 from visual_tracker.media.decoding import ImageDecoder, stamp_ns
-from visual_tracker.media.frames import NANOSECONDS, Frame, FrameSource, TruncatedError
+from visual_tracker.media.frames import NANOSECONDS, Frame, FrameSource
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 CAMERA_INFO_TYPE = "sensor_msgs/msg/CameraInfo"
@@ -62,9 +62,7 @@ class BagSource(FrameSource):
         self.bag.close()
 
     def _measured_rate(self) -> float | None:
-        stamps = []
-        with contextlib.suppress(TruncatedError):
-            for entry in itertools.islice(self.bag.messages([self.topic]), _FRAMES_FOR_RATE):
-                stamps += [stamp_ns(entry.message)] if entry.message else []
+        first = itertools.islice(self.bag.messages([self.topic], allow_cut=True), _FRAMES_FOR_RATE)
+        stamps = [stamp_ns(entry.message) for entry in first if entry.message]
         periods = [later - earlier for earlier, later in itertools.pairwise(stamps) if later > earlier]
         return NANOSECONDS / statistics.median(periods) if periods else None

@@ -50,14 +50,15 @@ class Bag:
         self.files = _recorded_files(self.path)
         with contextlib.ExitStack() as stack:
             self._parts = [stack.enter_context(open_part(file)) for file in self.files if file.exists()]
-            self._damage = [f"{file.name} is missing" for file in self.files if not file.exists()]
-            self._damage += [part.damage for part in self._parts if part.damage]
+            faults = [f"{file.name} is missing" for file in self.files if not file.exists()]
+            faults += [part.damage for part in self._parts if part.damage]
+            self.damage = f"{self.path} is cut short: {'; '.join(faults)}" if faults else ""
             self.topics: dict[str, Topic] = {}
             for connection in (connection for part in self._parts for connection in part.connections):
                 earlier = self.topics.get(connection.topic, Topic("", 0)).message_count
                 self.topics[connection.topic] = Topic(connection.msgtype, earlier + connection.msgcount)
-            if not any(topic.message_count for topic in self.topics.values()):
-                self._report_damage()
+            if self.damage and not any(topic.message_count for topic in self.topics.values()):
+                raise TruncatedError(self.damage)
             self._stack = stack.pop_all()
 
     def choose_topic(self, types: Collection[str], wanted: str | None, option: str, besides: str | None = None) -> str:
@@ -73,11 +74,13 @@ class Bag:
         problem = f"no {kinds} messages on {wanted}" if wanted else f"several {kinds} topics"
         raise ValueError(f"{self.path} has {problem}; choose with {option} from: {', '.join(found)}")
 
-    def messages(self, topics: Collection[str]) -> Iterator[BagMessage]:
-        """The messages of these topics in recorded order, and then TruncatedError if some were lost."""
-        for part in self._parts:
-            yield from map(BagMessage._make, part.messages(topics))
-        self._report_damage()
+    def messages(self, topics: Collection[str], allow_cut: bool = False) -> Iterator[BagMessage]:
+        """These topics' messages in recorded order. Unless `allow_cut`, TruncatedError follows if some are lost."""
+        with contextlib.suppress(TruncatedError) if allow_cut else contextlib.nullcontext():
+            for part in self._parts:
+                yield from map(BagMessage._make, part.messages(topics))
+            if self.damage:
+                raise TruncatedError(self.damage)
 
     def close(self) -> None:
         self._stack.close()
@@ -87,10 +90,6 @@ class Bag:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _report_damage(self) -> None:
-        if self._damage:
-            raise TruncatedError(f"{self.path} is cut short: {'; '.join(self._damage)}")
 
 
 def _recorded_files(path: Path) -> list[Path]:

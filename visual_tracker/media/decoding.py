@@ -60,13 +60,19 @@ _DEPTH_HEADER = struct.Struct("<iff")
 class ImageDecoder:
     """Decodes one camera's frames. It holds the 16-bit range of the first, so that a change of light stays visible."""
 
-    def __init__(self, intensity_range: Sequence[float] | None = None) -> None:
-        """`intensity_range`: the 16-bit values that become black and white. None, () or (0, 0) measures them."""
-        self._range: tuple[float, float] | None = None
-        if intensity_range is not None and any(intensity_range):
-            if len(intensity_range) != 2 or not 0 <= intensity_range[0] < intensity_range[1] <= 65535:
-                raise ValueError(f"intensity_range is low,high with 0 <= low < high <= 65535; got {intensity_range}")
-            self._range = (float(intensity_range[0]), float(intensity_range[1]))
+    def __init__(self, intensity_range: Sequence[float] | str | None = None) -> None:
+        """`intensity_range`: the 16-bit values that become black and white, as numbers or the text `low,high`.
+
+        If it is empty or 0,0 they are measured.
+        """
+        limits = intensity_range or (0, 0)
+        try:
+            low, high = map(float, limits.split(",") if isinstance(limits, str) else limits)
+        except ValueError:
+            low = high = math.nan
+        if not (0 <= low < high <= 65535 or low == high == 0):
+            raise ValueError(f"intensity_range is low,high with 0 <= low < high <= 65535; got {intensity_range!r}")
+        self._range = (low, high) if high else None
 
     def decode(self, message: Any) -> Image:
         """BGR or grey pixels, which may share the message's memory. ValueError says what is wrong with it."""

@@ -22,7 +22,7 @@ DEMO = "demo"
 def open_source(
     source: str | int | Path,
     topic: str | None = None,
-    intensity_range: Sequence[float] | None = None,
+    intensity_range: Sequence[float] | str | None = None,
     warn: Warn | None = None,
     depth_topic: str | None = None,
 ) -> FrameSource:

@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 
 from visual_tracker.media.compositing import as_bgr
+from visual_tracker.media.containers import is_cut_short
 from visual_tracker.media.frames import DEFAULT_RATE
 from visual_tracker.vision.arrays import Image
 
@@ -44,7 +45,8 @@ class VideoWriter:
             return
         writer.release()
         # OpenCV does not report a write that failed.
-        if cv2.VideoCapture(str(self._path), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT) < self._frames:
+        declared = cv2.VideoCapture(str(self._path), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT)
+        if declared < self._frames or is_cut_short(self._path):
             raise OSError(f"{self._path.name} could not be written in full; is the disk full?")
 
     def __enter__(self) -> VideoWriter:

@@ -1,4 +1,4 @@
-"""Kinds of option that `eval` and `bench` share."""
+"""Kinds of option that the commands share."""
 
 from __future__ import annotations
 
@@ -12,9 +12,10 @@ def count(text: str) -> int:
     return int(text)
 
 
-def _words(text: str) -> list[str]:
+def _split(text: str) -> list[str]:
     return [word.strip() for word in text.split(",") if word.strip()]
 
 
-WORDS: dict[str, Any] = {"type": _words, "action": "extend", "default": [], "metavar": "A,B"}
-"""For an option that takes a list with commas, and may be repeated."""
+def words(metavar: str = "A,B") -> dict[str, Any]:
+    """For an option that takes a list with commas, and may be repeated."""
+    return {"type": _split, "action": "extend", "default": [], "metavar": metavar}

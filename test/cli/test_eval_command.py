@@ -1,0 +1,192 @@
+import csv
+import json
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from recordings import cut_short, run, scene, write_bag, write_folder, write_sequence, write_truth
+
+from visual_tracker.trackers import DEFAULT_TRACKER
+
+
+@pytest.fixture
+def score(tmp_path):
+    def score(*words, status=0, running=("--jobs", 1)):
+        assert run("eval", *words, *running, "--json", tmp_path / "scores.json") == status
+        return json.loads((tmp_path / "scores.json").read_text())
+
+    return score
+
+
+@pytest.fixture(scope="module")
+def three_forms(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("recordings")
+    for recording in (
+        write_folder(folder / "folder"),
+        *(write_bag(folder / s, storage=s) for s in ("mcap", "sqlite3")),
+    ):
+        write_truth(recording.with_suffix(".txt"))
+    return folder
+
+
+def boxes_by_form(folder):
+    """All but the stamp."""
+    files = sorted(folder.glob("*/*.csv"))
+    return [[row[2:] for row in csv.reader(file.read_text().splitlines())] for file in files]
+
+
+def test_success_and_precision_equal_got10ks(tmp_path, score):
+    pytest.importorskip("got10k")
+    from got10k.experiments import ExperimentOTB
+
+    oracle = object.__new__(ExperimentOTB)  # Its constructor downloads the dataset.
+    oracle.nbins_iou, oracle.nbins_ce = 21, 51
+    random, curves = np.random.default_rng(3), []
+    (tmp_path / "theirs").mkdir()
+    for name, frames, whole in (("short", 40, False), ("long", 300, True)):
+        truth = random.uniform((0, 0, 20, 20), (5, 5, 60, 60), (frames, 4))
+        boxes = truth + random.normal(0, 1, (frames, 4)).clip(-2, 2) * (15, 15, 8, 8)
+        truth, boxes = (truth.round(), boxes.round()) if whole else (truth, boxes)  # Whole pixels give ties.
+        write_sequence(tmp_path / "data" / name, [np.zeros((9, 9), np.uint8)] * frames, truth)
+        write_truth(tmp_path / "theirs" / f"{name}.txt", boxes)
+        boxes[0] = truth[0]
+        curves.append(oracle._calc_curves(*oracle._calc_metrics(boxes, truth)))
+    success, precision = (np.mean(curve, 0) for curve in zip(*curves, strict=True))
+    ours = score(tmp_path / "data", "--boxes", tmp_path / "theirs")["trackers"]["theirs"]
+    np.testing.assert_allclose(ours["success_curve"], success, atol=1e-12)
+    np.testing.assert_allclose(ours["precision_curve"], precision, atol=1e-12)
+    assert (ours["auc"], ours["precision"]) == pytest.approx((success.mean(), precision[20]), abs=1e-12)
+
+
+def test_a_folder_and_both_bags_give_identical_boxes_with_any_number_of_jobs(three_forms, tmp_path, score):
+    for jobs in (1, 2):
+        scores = score(three_forms, "--save-boxes", tmp_path / str(jobs), running=("--jobs", jobs))
+        assert scores["trackers"][DEFAULT_TRACKER]["auc"] > 0.7
+    alone = boxes_by_form(tmp_path / "1")
+    assert len(alone[0]) == 13
+    assert alone == [alone[0]] * 3 == boxes_by_form(tmp_path / "2")
+
+
+def test_a_dask_cluster_gives_the_same_boxes(three_forms, tmp_path, score):
+    distributed = pytest.importorskip("distributed")
+    words = (three_forms, "--tracker", "kcf,kcf:watch=false", "--save-boxes")
+    score(*words, tmp_path / "here")
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=4, **options) as cluster:
+        score(*words, tmp_path / "there", running=("--scheduler", cluster.scheduler_address))
+        assert cluster.scheduler.n_tasks == 6
+    assert boxes_by_form(tmp_path / "there") == boxes_by_form(tmp_path / "here") != []
+
+
+def test_saved_boxes_score_as_the_run_that_saved_them(three_forms, tmp_path, score):
+    ran = score(three_forms, "--tracker", "kcf", "--save-boxes", tmp_path)["trackers"]["kcf"]
+    saved = score(three_forms, "--boxes", f"again={tmp_path / 'kcf'}")["trackers"]["again"]
+    assert (saved["success_curve"], saved["f_score"]) == (ran["success_curve"], ran["f_score"])
+
+
+def test_broken_sequences_are_named_and_the_rest_are_scored(tmp_path, score, capsys):
+    data = tmp_path / "data"
+    write_sequence(data / "good")
+    (write_sequence(data / "typo") / "groundtruth_rect.txt").write_text("1,2,30,40\n1,2,3O,40\n")
+    (data / "junk.mp4").write_text("not a video")
+    cut_short(write_bag(data / "cut") / "cut.mcap")
+    write_truth(data / "cut.txt")
+    scores = score(data, "--tracker", "kcf", status=1)
+    assert set(scores["trackers"]["kcf"]["sequences"]) == {"good", "cut"}
+    assert set(scores["problems"]) == {"typo", "junk", "cut"}
+    said = capsys.readouterr().err
+    for remark in ("typo: .*line 2", "junk: .*not a video", "cut: .*cut short", "3 of 4 sequences"):
+        assert re.search(remark, said)
+
+
+def test_a_run_that_scores_nothing_keeps_the_earlier_result(tmp_path, score):
+    earlier = score(write_sequence(tmp_path / "run"), "--tracker", "kcf")
+    write_truth(tmp_path / "run/groundtruth_rect.txt", scene()[1][:5])
+    assert score(tmp_path / "run", "--tracker", "kcf", status=1) == earlier
+    assert {path.name for path in tmp_path.iterdir()} == {"run", "scores.json"}
+
+
+@pytest.mark.parametrize("name", ["groundtruth_rect.txt", "img/1.png", "occlusion.tag"])
+def test_no_input_is_overwritten(tmp_path, capsys, name):
+    (write_sequence(tmp_path / "run") / "occlusion.tag").write_text("0\n")
+    before = (tmp_path / "run" / name).read_bytes()
+    assert run("eval", tmp_path, "--tracker", "kcf", "--csv", tmp_path / "run" / name) == 1
+    assert "is an input" in capsys.readouterr().err
+    assert (tmp_path / "run" / name).read_bytes() == before
+
+
+def test_the_report_is_one_page_with_pictures_of_losses_and_names_stay_text(tmp_path, score, capsys):
+    name, label = "=1+1 <img src=x onerror=alert(1)> [bold]", "@<script>$x^$"
+    write_sequence(tmp_path / "data" / name)
+    write_truth(tmp_path / "astray.txt", np.add(scene()[1], (150, 0, 0, 0)))
+    (tmp_path / "tags.csv").write_text(f'Sequence;Attributes\n"{name}";<b>dark\n')
+    words = ("--boxes", f"{label}={tmp_path / 'astray.txt'}", "--tracker", "kcf", "--attributes", tmp_path / "tags.csv")
+    scores = score(tmp_path / "data", *words, "--report", tmp_path / "report", "--csv", tmp_path / "scores.csv")
+    assert list(scores["trackers"]) == ["kcf", label]
+    assert list(scores["trackers"]["kcf"]["attributes"]) == ["<b>dark"]
+    assert name in capsys.readouterr().out
+
+    (page,) = (path.read_text() for path in (tmp_path / "report").iterdir())
+    assert not re.search("<script|<img src=x|<b>dark|href=", page)
+    assert "=1+1 &lt;img" in page
+    assert re.findall(r'src="([^;"]*)', page.replace("&lt;img src=", "")) == [
+        *["data:image/svg+xml"] * 2,
+        "data:image/jpeg",
+    ]
+    assert "Frame 1: claimed a wrong box" in page
+    rows = list(csv.reader((tmp_path / "scores.csv").read_text().splitlines()))
+    assert [row[:2] for row in rows] == [["tracker", "sequence"], ["kcf", f"'{name}"], [f"'{label}", f"'{name}"]]
+
+
+def test_multi_start_begins_with_the_one_pass_run(tmp_path, score):
+    words = (write_sequence(tmp_path / "run"), "--tracker", "kcf")
+    entry = score(*words, "--protocol", "multi-start")["trackers"]["kcf"]
+    runs = [figures["auc"] for figures in entry["sequences"]["run"]["runs"].values()]
+    assert (len(runs), runs[0]) == (4, score(*words)["trackers"]["kcf"]["auc"])
+    assert entry["auc"] == pytest.approx(np.mean(runs))
+
+
+def test_disturbances_catch_a_tracker_that_always_claims_its_box(tmp_path, score):
+    images, boxes = scene()
+    write_sequence(tmp_path / "still", [images[0]] * 130, [boxes[0]] * 130)
+    words = ("--protocol", "disturbance", "--windows", "still:5", "--orientations", "both", "--events", "none,exit")
+    scores = score(tmp_path / "still", "--tracker", "kcf:watch=false", *words, "--report", tmp_path)
+    entry = scores["trackers"]["kcf:watch=false"]
+    assert (entry["events"]["none"]["held"], entry["false_alarms"], entry["admitted"]) == (1, 0, 0)
+    assert "Hidden frames admitted" in (tmp_path / "index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--tracker", "kfc"], "did you mean 'kcf'"),
+        (["--starts", "3"], "--starts goes with --protocol multi-start"),
+        (["--protocol", "disturbance"], "needs 125 frames; this one has 12"),
+        (["--protocol", "disturbance", "--events", "ocluson"], "did you mean 'occlusion'"),
+        (["--truth", "absent.txt"], "absent.txt"),
+    ],
+)
+def test_a_bad_option_is_named(tmp_path, capsys, words, cause):
+    assert run("eval", write_sequence(tmp_path / "run"), *words) == 1
+    assert cause in capsys.readouterr().err
+
+
+def test_bench_times_trackers_beside_the_baselines_with_and_without_the_target(tmp_path, capsys):
+    assert run("bench", "--tracker", "kcf", "--sizes", "200x150", "--frames", 2, "--json", tmp_path / "times.json") == 0
+    trackers, printed = json.loads((tmp_path / "times.json").read_text())["trackers"], capsys.readouterr()
+    assert "left out opencv_nano" in printed.err
+    assert "opencv_csrt" in trackers or "left out opencv_csrt" in printed.err
+    assert list(trackers["kcf"]["cases"]) == ["200x150, small target", "200x150, large target"]
+    for case in trackers["kcf"]["cases"].values():
+        assert case["tracking"]["right"] == 1
+        assert all(0 < case[phase]["mean_ms"] <= case[phase]["p99_ms"] for phase in ("tracking", "lost"))
+
+
+@pytest.mark.parametrize("words", [[], ["track"], ["eval"], ["bench"]])
+def test_help_loads_no_heavy_library(words):
+    command = [sys.executable, "-X", "importtime", "-m", "visual_tracker", *words, "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stdout.startswith("usage: visual-tracker")
+    assert not re.search(r"\| +(numpy|cv2|rich|yaml|matplotlib)$", done.stderr, re.MULTILINE)

@@ -1,0 +1,208 @@
+import csv
+import io
+import math
+import os
+import resource
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from recordings import (
+    BOX,
+    cut_short,
+    image_message,
+    image_messages,
+    message,
+    run,
+    scene,
+    stamp_of,
+    write_bag,
+    write_folder,
+    write_video,
+)
+
+from visual_tracker.media.bags import Bag
+from visual_tracker.media.drawing import STATE_COLOURS
+from visual_tracker.media.sources import open_source
+from visual_tracker.trackers import create_tracker
+from visual_tracker.vision.boxes import overlap
+
+KCF = ("--box", BOX, "--tracker", "kcf")
+COMMAND = [sys.executable, "-m", "visual_tracker", "track"]
+FOCAL_LENGTH = 300
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def numbers(rows, *columns):
+    return np.array([[float(row[column]) for column in columns or ("x", "y", "width", "height")] for row in rows])
+
+
+def camera_info(frame):
+    matrix = np.array([[FOCAL_LENGTH, 0, 159.5, 0], [0, FOCAL_LENGTH, 119.5, 0], [0, 0, 1, 0]], float)
+    lens = ("plumb_bob", np.zeros(5), matrix[:, :3].flatten(), np.eye(3).ravel(), matrix.ravel())
+    whole = message("sensor_msgs/msg/RegionOfInterest", 0, 0, 0, 0, False)
+    info = message("sensor_msgs/msg/CameraInfo", 240, 320, *lens, 0, 0, whole, stamp=stamp_of(frame))
+    return "/camera/camera_info", info
+
+
+def test_the_csv_the_video_and_the_bag_hold_every_frame(tmp_path):
+    out, video, bag = (tmp_path / name for name in ("boxes.csv", "out.mp4", "results"))
+    assert run("track", write_bag(tmp_path / "run"), *KCF, "--out", out, "--video", video, "--bag", bag) == 0
+    assert out.read_text().startswith("frame,stamp,x,y,width,height,state,confidence,")
+    rows = rows_of(out.read_text())
+    assert [(int(row["frame"]), int(row["stamp"].replace(".", ""))) for row in rows] == [
+        (frame, stamp_of(frame)) for frame in range(12)
+    ]
+    assert overlap(numbers(rows), scene()[1]).min() > 0.6
+
+    for frame, row, (x, y, width, height) in zip(open_source(video), rows, numbers(rows), strict=True):
+        edge = frame.image[round(y + height), round(x + width / 2)].astype(int)
+        assert np.abs(edge - STATE_COLOURS[row["state"]]).max() < 90
+
+    with Bag(bag) as results:
+        arrays = [entry.message for entry in results.messages(["/tracker/targets"])]
+        assert results.topics["/tracker/interference"].message_count == 12
+    assert {(array.header.frame_id, array.image_width, array.primary_id) for array in arrays} == {
+        ("camera_optical", 320, 1)
+    }
+    np.testing.assert_allclose(numbers([vars(array.targets[0]) for array in arrays]), numbers(rows), atol=1e-3)
+
+
+def test_a_folder_both_bags_and_the_library_give_the_same_boxes(tmp_path, capsys):
+    boxes = []
+    for source in (
+        write_folder(tmp_path / "a"),
+        write_bag(tmp_path / "b"),
+        write_bag(tmp_path / "c", storage="sqlite3"),
+    ):
+        assert run("track", source, "--box", BOX) == 0
+        boxes.append(numbers(rows_of(capsys.readouterr().out)).tolist())
+    assert boxes[0] == boxes[1] == boxes[2]
+    tracker, (first, *rest) = create_tracker(), scene()[0]
+    np.testing.assert_allclose(boxes[0], [tracker.init(first, BOX), *(tracker.update(i).box for i in rest)], atol=1e-3)
+
+
+def test_the_nodes_yaml_gives_the_box_and_the_targets_height(tmp_path, capsys):
+    bag = write_bag(tmp_path / "run", [camera_info(0), *image_messages()])
+    config = tmp_path / "robot.yaml"
+    config.write_text("/**:\n  ros__parameters: {tracker: kcf, initial_box: [35, 75, 39, 36], target_height: 0.36}")
+    assert run("track", bag, "--config", config, "--frames", 1) == 0
+    np.testing.assert_allclose(numbers(rows_of(capsys.readouterr().out), "x", "position_z"), [[35, 3]], rtol=1e-5)
+
+
+@pytest.mark.parametrize("depth_first", [True, False])
+def test_bearing_and_range_come_from_the_bags_camera_info_and_depth_of_the_same_stamp(tmp_path, capsys, depth_first):
+    images, others = image_messages(), []
+    for frame in range(6):  # Then the depth camera dies.
+        depth = image_message(np.full((120, 160), 2000 + 100 * frame, np.uint16), stamp_of(frame), "16UC1")
+        others += [camera_info(frame), ("/depth", depth)]
+    bag = write_bag(tmp_path / "run", others + images if depth_first else images + others)
+    assert run("track", bag, *KCF, "--depth", "/depth") == 0
+    printed = capsys.readouterr()
+    rows = rows_of(printed.out)
+    for frame, (x, y, width, height, yaw, distance) in enumerate(
+        numbers(rows[:6], "x", "y", "width", "height", "yaw", "range")
+    ):
+        right, down = (x + width / 2 - 160) / FOCAL_LENGTH, (y + height / 2 - 120) / FOCAL_LENGTH
+        assert yaw == pytest.approx(-math.atan(right), abs=1e-4)
+        assert distance == pytest.approx((2 + frame / 10) * math.hypot(right, down, 1), rel=1e-4)
+    assert np.isnan(numbers(rows[9:], "range")).all()
+    assert "depth is stale" in printed.err
+
+
+@pytest.mark.parametrize("kind", ["video", "bag"])
+def test_a_cut_recording_gives_the_results_so_far_beside_an_earlier_whole_result(tmp_path, capsys, kind):
+    source = write_video(tmp_path / "run.avi") if kind == "video" else write_bag(tmp_path / "run") / "run.mcap"
+    assert run("track", source, *KCF, "--out", tmp_path / "boxes.csv") == 0
+    whole = (tmp_path / "boxes.csv").read_text()
+    cut_short(source)
+    assert run("track", source, *KCF, "--out", tmp_path / "boxes.csv") == 1
+    assert "cut short" in capsys.readouterr().err
+    assert (tmp_path / "boxes.csv").read_text() == whole
+    partial = (tmp_path / "boxes.partial.csv").read_text().splitlines()
+    assert 5 < len(partial) < 12
+    assert partial[:5] == whole.splitlines()[:5]
+
+
+def test_an_unreadable_frame_is_skipped_and_the_status_says_so(tmp_path, capsys):
+    (write_folder(tmp_path / "run") / "4.png").write_text("damaged")
+    assert run("track", tmp_path / "run", *KCF) == 1
+    printed = capsys.readouterr()
+    assert [int(row["frame"]) for row in rows_of(printed.out)] == [0, 1, 2, *range(4, 12)]
+    assert "4.png is unreadable" in printed.err
+
+
+@pytest.mark.parametrize("link", [None, os.link, os.symlink])
+@pytest.mark.parametrize("option", ["--out", "--video"])
+def test_the_input_is_not_overwritten_under_any_name(tmp_path, capsys, option, link):
+    video = output = write_video(tmp_path / "run.mp4")
+    before = video.read_bytes()
+    if link:
+        link(video, output := tmp_path / "other.mp4")
+    assert run("track", video, *KCF, option, output) == 1
+    assert "is an input" in capsys.readouterr().err
+    assert video.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ([], "--box X,Y,WIDTH,HEIGHT"),
+        (["--box", "1,2,3"], "a box is four numbers"),
+        (["--box", "-90,0,20,20"], "inside the 320x240 image"),
+        ([*KCF, "--set", "wach=1"], "did you mean 'watch'"),
+        ([*KCF, "--topic", "/image"], "is not a bag"),
+        ([*KCF, "--target-height", "1.7"], "need a bag with CameraInfo"),
+        ([*KCF, "--target-height", "tall"], "target_height must be a number"),
+        ([*KCF, "--video", "out.gif"], "must end in .mp4"),
+        ([*KCF, "--video", "boxes.csv"], "named for two results"),
+        ([*KCF, "--bag", "run"], "is an input|exists already"),
+    ],
+)
+def test_a_bad_option_is_named_and_leaves_the_earlier_result(tmp_path, monkeypatch, capsys, words, cause):
+    monkeypatch.chdir(tmp_path)
+    write_folder(tmp_path / "run", scene()[0][:2])
+    (tmp_path / "boxes.csv").write_text("earlier")
+    assert run("track", "run", "--out", "boxes.csv", *words) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert any(part in line for part in cause.split("|"))
+    assert sorted(os.listdir()) == ["boxes.csv", "run"]
+    assert (tmp_path / "boxes.csv").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("name", ["out.avi", "out.mkv", "out.mp4"])
+def test_a_full_disk_leaves_the_earlier_results(tmp_path, name):
+    source, out, video = write_folder(tmp_path / "run"), tmp_path / "boxes.csv", tmp_path / name
+    out.write_text("earlier")
+    video.write_text("earlier")
+    done = subprocess.run(
+        [*COMMAND, source, *KCF, "--out", out, "--video", video],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (15_000, 15_000)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, out.read_text(), video.read_text()) == (1, "earlier", "earlier")
+    assert "is the disk full" in done.stderr
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_keeps_the_results_so_far(tmp_path):
+    folder = write_folder(tmp_path / "run", scene()[0][:3])
+    os.mkfifo(folder / "4.png")  # Holds the run there.
+    screen, terminal = os.openpty()
+    command = [*COMMAND, folder, *KCF, "--out", tmp_path / "boxes.csv"]
+    with subprocess.Popen(command, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as process:
+        os.close(terminal)
+        shown = b""
+        while b"75%" not in shown:
+            shown += os.read(screen, 4096)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+    os.close(screen)
+    assert b"Frame 2" in shown
+    assert len(rows_of((tmp_path / "boxes.csv").read_text())) == 3

@@ -1,0 +1,59 @@
+from pathlib import Path
+
+import pytest
+
+from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
+from visual_tracker.trackers import DEFAULT_TRACKER
+
+NESTED = "/**:\n  ros__parameters:\n    tracker: kcf\n    kcf:\n      watch: false\n"
+
+
+def chosen(tmp_path, text, names=(), assignments=()):
+    (tmp_path / "robot.yaml").write_text(text, "utf-8")
+    return [choice[1:] for choice in choose_trackers(names, read_config([tmp_path / "robot.yaml"]), assignments)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        NESTED,
+        "\ufeff" + NESTED.replace("\n", "\r\n"),
+        NESTED.replace("false", "Off"),
+        NESTED.replace("/**", "/robot/eyes"),
+        "robot:\n  tracker:\n    ros__parameters: {tracker: kcf, kcf.watch: no}\n",
+        NESTED + "camera:\n  ros__parameters:\n    rate: 30\n",
+        "tracker:\n  ros__parameters: {kcf.watch: true}\n" + NESTED,
+    ],
+)
+def test_the_nodes_yaml_chooses_the_tracker_and_its_settings(tmp_path, text):
+    assert chosen(tmp_path, text) == [("kcf", {"watch": False})]
+
+
+@pytest.mark.parametrize("path", sorted((Path(__file__).parents[2] / "config").glob("*.yaml")), ids=lambda p: p.name)
+def test_every_shipped_file_is_taken(path):
+    if "follow" not in path.name and "camera" not in path.name:
+        (choice,) = choose_trackers([], read_config([path]))
+        assert choice.name in (path.stem, DEFAULT_TRACKER)
+
+
+def test_a_variant_wins_over_set_and_set_over_the_file(tmp_path):
+    choices = chosen(tmp_path, NESTED, ["kcf,kcf:watch=no"], ["watch:=true"])
+    assert choices == [("kcf", {"watch": True}), ("kcf", {"watch": False})]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (NESTED.replace("watch", "wach"), "did you mean 'watch'"),
+        (NESTED.replace("  kcf:", "  kfc:"), "did you mean 'kcf'"),
+        (NESTED.replace("tracker: kcf", "traker: kcf"), "did you mean 'tracker'"),
+        (NESTED.replace("false", "maybe"), "watch must be true or false; got 'maybe'"),
+        (NESTED.replace("ros__", "ros_"), "ros__parameters"),
+        (NESTED.replace("      watch", "\twatch"), "not valid YAML.* line 5"),
+        (NESTED.replace("/**", "left") + NESTED.replace("/**", "right"), "several tracker nodes"),
+        ("", "no tracker parameters"),
+    ],
+)
+def test_a_mistake_in_the_file_is_named(tmp_path, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        chosen(tmp_path, text)

@@ -1,0 +1,104 @@
+import http.server
+import subprocess
+import sys
+import threading
+
+import cv2
+import numpy as np
+import pytest
+from recordings import BOX, cut_short, scene, write_folder, write_video
+
+from visual_tracker.media.sources import TruncatedError, open_source
+from visual_tracker.media.urls import without_secrets
+
+
+def test_a_folder_is_read_in_counting_order_without_its_other_files(tmp_path):
+    folder = write_folder(tmp_path / "frames")
+    (folder / "notes.txt").write_text("sunny")
+    (folder / "._1.png").write_text("left by a Mac")
+    np.testing.assert_array_equal([frame.image for frame in open_source(folder)], scene()[0])
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv", ".avi"])
+def test_a_written_video_reads_back(tmp_path, suffix):
+    frames = list(open_source(write_video(tmp_path / f"run{suffix}")))
+    assert np.abs(np.array([frame.image for frame in frames], int) - scene()[0]).mean() < 5
+    np.testing.assert_allclose([frame.stamp_ns / 1e9 for frame in frames], np.arange(12) / 30, atol=1e-3)
+
+
+@pytest.mark.parametrize(("suffix", "least"), [(".avi", 10), (".mkv", 10), (".mp4", 0)])  # MP4's index is at its end.
+def test_a_video_that_was_cut_gives_the_frames_so_far_and_says_so(tmp_path, suffix, least):
+    video, frames = write_video(tmp_path / f"run{suffix}", scene()[0] * 4), []
+    cut_short(video)
+    with pytest.raises(TruncatedError, match="cut short"):
+        frames.extend(open_source(video))
+    assert least <= len(frames) < 48
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("absent.mp4", "no such file"), ("notes.txt", "not a video"), (".", "no bag and no images")]
+)
+def test_what_is_no_footage_is_named(tmp_path, name, cause):
+    (tmp_path / "notes.txt").write_text("1,2,3,4\n" * 500)
+    with pytest.raises((ValueError, OSError), match=cause):
+        open_source(tmp_path / name)
+
+
+def test_an_oversize_video_is_refused_before_a_frame_is_read(tmp_path):
+    with pytest.raises(ValueError, match="8208x16 frame is too large"):
+        open_source(write_video(tmp_path / "wide.avi", [np.zeros((16, 8208, 3), np.uint8)]))
+
+
+class Camera(http.server.BaseHTTPRequestHandler):
+    """Sends Motion JPEG at /stream, and hangs up after a few frames."""
+
+    def do_GET(self):
+        if not self.path.startswith("/stream"):
+            self.send_error(403)
+            return
+        self.send_response(200)
+        self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+        self.end_headers()
+        for image in scene()[0]:
+            jpeg = cv2.imencode(".jpg", image)[1].tobytes()
+            self.wfile.write(b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg))
+            self.wfile.write(jpeg + b"\r\n")
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def camera(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Camera) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"http://admin:hunter2@127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "said"), [("/stream?key=hunter2", 0, "reconnecting"), ("/hunter2", 1, "cannot open")]
+)
+def test_a_stream_reconnects_and_its_password_is_never_printed(camera, path, status, said):
+    words = ["track", camera + path, "--box", BOX, "--tracker", "kcf", "--frames", "13"]
+    done = subprocess.run([sys.executable, "-m", "visual_tracker", *words], capture_output=True, text=True, timeout=90)
+    assert done.returncode == status
+    assert said in done.stderr
+    assert "hunter2" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [
+        ("rtsp://admin:secret@camera.example:554/live", "rtsp://camera.example:554/***"),
+        ("rtsp://admin:se@cret@camera.example/live", "rtsp://camera.example/***"),
+        ("rtsp://admin:se/cret@camera.example/live", "rtsp://***"),
+        ("http://camera.example/video?user=a&password=se@cret", "http://***"),
+        ("rtsp://camera.example/user=admin_password=secret", "rtsp://camera.example/***"),
+        ("rtsp:/admin:secret@camera.example", "rtsp:***@camera.example"),
+        ("videos/run.mp4", "videos/run.mp4"),
+    ],
+)
+def test_an_address_is_shown_without_its_secrets(address, shown):
+    assert without_secrets(address) == shown
