@@ -45,12 +45,12 @@ def _camera_info(document: Any) -> CameraInfo:
     model = document.get("distortion_model", "plumb_bob")
     if model not in _COEFFICIENT_COUNTS:
         raise ValueError(f"distortion_model must be one of {', '.join(_COEFFICIENT_COUNTS)}; got {model!r}")
-    width, height = int(document["image_width"]), int(document["image_height"])
-    if not (0 < width < 2**32 and 0 < height < 2**32):
-        raise ValueError(f"image_width and image_height must be sizes in pixels; got {width} and {height}")
+    width, height = float(document["image_width"]), float(document["image_height"])
+    if not (1 <= width < 2**32 and 1 <= height < 2**32):
+        raise ValueError(f"image_width and image_height must be sizes in pixels; got {width:g} and {height:g}")
     return CameraInfo(
-        width=width,
-        height=height,
+        width=int(width),
+        height=int(height),
         distortion_model=model,
         d=_numbers(document, "distortion_coefficients", *_COEFFICIENT_COUNTS[model]),
         k=_numbers(document, "camera_matrix", 9),

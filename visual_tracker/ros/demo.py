@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from ament_index_python import get_package_prefix
 from rclpy.node import Node
@@ -40,35 +41,39 @@ class Finished(Exception):
 class Demo(Node):
     def __init__(self, tracker: str, video: VideoWriter, processes: contextlib.ExitStack) -> None:
         super().__init__("demo")
-        self._video, self._processes, self._decoder = video, processes, ImageDecoder()
+        self._video, self._decoder = video, ImageDecoder()
         self._halves: dict[int, list[TargetBoxArray | InterferenceStatusArray | None]] = {}
-        self._first_stamp_ns, self._status, self._frames = 0, "", 0
-        self.create_subscription(TargetBoxArray, "tracker/targets", functools.partial(self._pair, 0), QUEUE)
-        self.create_subscription(
-            InterferenceStatusArray, "tracker/interference", functools.partial(self._pair, 1), QUEUE
-        )
+        self._first_stamp_ns, self._status, self._answered, self._filmed = 0, "", 0, 0
+        for half, (kind, topic) in enumerate(((TargetBoxArray, "targets"), (InterferenceStatusArray, "interference"))):
+            self.create_subscription(kind, f"tracker/{topic}", functools.partial(self._pair, half), QUEUE)
         self.create_subscription(Image, "tracker/overlay", self._film, QUEUE)
         box = ",".join(map(str, demo.FIRST_BOX))
         # The scene's end is not a camera failure to report.
         parameters = f"tracker:={tracker}", f"initial_box:={box}", "frame_timeout:=10"
         self._tracker = processes.enter_context(_running("tracker_node", *parameters))
-        self._camera: subprocess.Popen[bytes] | None = None
+        self._camera = processes.enter_context(_running("camera_node"))
         self._deadline = time.monotonic() + START_TIMEOUT
         self.create_timer(POLL_PERIOD, self._supervise)
 
     def _supervise(self) -> None:
-        if self._tracker.poll() is not None or (self._camera and self._camera.poll()):
+        if self._tracker.poll() is not None or self._camera.poll():
             raise OSError("a node has failed; its message is above")
-        if self._camera is None and self.count_publishers("tracker/overlay"):
-            self._camera = self._processes.enter_context(_running("camera_node"))
-        if not self._frames and time.monotonic() > self._deadline:
+        if not self._filmed and time.monotonic() > self._deadline:
             raise OSError("the nodes do not hear each other; does a firewall block UDP on this computer?")
-        if self._frames and self._camera and self._camera.poll() == 0:
-            print(f"The tracker answered {self._frames} of {demo.FRAME_COUNT} frames.")
+        if self._filmed and self._camera.poll() == 0:
+            print(f"The tracker answered {self._answered} of {demo.FRAME_COUNT} frames.")
             raise Finished
 
+    def _seconds(self, message: Any) -> float:
+        self._first_stamp_ns = self._first_stamp_ns or stamp_ns(message)
+        return (stamp_ns(message) - self._first_stamp_ns) / NANOSECONDS
+
     def _film(self, overlay: Image) -> None:
-        self._video.write(self._decoder.decode(overlay))
+        """A picture is repeated for the frames that a busy computer skipped, so that the video keeps time."""
+        image = self._decoder.decode(overlay)
+        for _ in range(max(round(self._seconds(overlay) * demo.RATE) - self._filmed, 1)):
+            self._video.write(image)
+            self._filmed += 1
 
     def _pair(self, half: int, message: TargetBoxArray | InterferenceStatusArray) -> None:
         halves = self._halves.setdefault(stamp_ns(message), [None, None])
@@ -77,12 +82,12 @@ class Demo(Node):
             self._report(*self._halves.pop(stamp_ns(message)))
 
     def _report(self, boxes: TargetBoxArray, interference: InterferenceStatusArray) -> None:
-        self._first_stamp_ns, self._frames = self._first_stamp_ns or stamp_ns(boxes), self._frames + 1
+        self._answered += 1
         for target, flags in zip(boxes.targets, interference.statuses, strict=True):
             status = f"{State(target.state).name:<10} {', '.join(name for name in CAUSES if getattr(flags, name))}"
             if status != self._status:
                 self._status = status
-                print(f"{(stamp_ns(boxes) - self._first_stamp_ns) / NANOSECONDS:5.2f} s  {status}".rstrip(), flush=True)
+                print(f"{self._seconds(boxes):5.2f} s  {status}".rstrip(), flush=True)
 
 
 @contextlib.contextmanager

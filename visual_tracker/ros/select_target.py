@@ -64,6 +64,7 @@ class SelectTarget(Node):
             message, self._newest = self._newest, None
             try:
                 self._window.show(self._decoder.decode(message), message.header.stamp)
+                self.get_logger().info(f"Showing {self._frames.topic}", once=True)
             except ValueError as error:
                 self._window.say(f"Cannot show a frame: {error}")
 

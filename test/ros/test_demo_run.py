@@ -1,0 +1,28 @@
+import re
+import sys
+from pathlib import Path
+
+from visual_tracker.media import demo
+from visual_tracker.media.sources import open_source
+
+COMMAND = [sys.executable, "-m", "visual_tracker.ros.demo"]
+
+
+def test_the_demo_prints_state_changes_saves_a_video_and_ends(graph, tmp_path):
+    run = graph.run(COMMAND)
+    assert run.wait(120) == 0
+    changes = re.findall(r"^ *[\d.]+ s  (.*)$", run.log, re.MULTILINE)
+    assert changes[0] == changes[-1] == "TRACKING"
+    assert any(re.match("LOST .*occlusion", change) for change in changes)
+    with open_source(tmp_path / "demo.mp4") as video:
+        assert video.frame_count >= 0.95 * demo.FRAME_COUNT
+
+
+def test_an_interrupted_demo_ends_its_nodes_and_keeps_the_earlier_video(graph, tmp_path):
+    (tmp_path / "demo.mp4").write_text("earlier")
+    run = graph.run(COMMAND)
+    graph.wait_for_log(run, "TRACKING")
+    nodes = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
+    assert run.interrupt() == 130
+    assert [Path("/proc", node).exists() for node in nodes] == [False, False]
+    assert (tmp_path / "demo.mp4").read_text() == "earlier"

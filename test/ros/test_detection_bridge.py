@@ -1,0 +1,111 @@
+import importlib.util
+import math
+
+import numpy as np
+import pytest
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+from visual_tracker.msg import TargetBoxArray
+from visual_tracker.srv import RemoveTarget, SetTarget
+
+from visual_tracker.media.demo import FIRST_BOX, DemoScene
+from visual_tracker.ros.image_messages import raw_message
+from visual_tracker.vision.boxes import Box
+
+HAS_VISION_MSGS = importlib.util.find_spec("vision_msgs") is not None
+needs_vision_msgs = pytest.mark.skipif(not HAS_VISION_MSGS, reason="needs the vision_msgs package")
+if HAS_VISION_MSGS:
+    from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesis, ObjectHypothesisWithPose
+
+TOWER = Box(500.0, 200.0, 60.0, 100.0)
+SEEN = [
+    ("cup", 0.6, Box(200.0, 300.0, 50.0, 50.0)),
+    ("cup", 0.8, FIRST_BOX),
+    ("cup", 0.9, Box(math.nan, 0.0, 50.0, 50.0)),
+    ("cup", 0.9, Box(1e300, 0.0, 50.0, 50.0)),
+    ("cup", math.nan, TOWER),
+    ("7", 0.95, TOWER),
+]
+
+
+class Scene:
+    """A still camera, a best-effort detector and the tracker."""
+
+    def __init__(self, graph):
+        self.graph, self.picture = graph, DemoScene().render(0)
+        self.results = graph.record(TargetBoxArray, "tracker/targets")
+        self._camera = graph.publisher(Image, "image")
+        self._detector = graph.publisher(Detection2DArray, "detections", qos_profile_sensor_data)
+        self._header = Header()
+        graph.node.create_timer(0.1, self._publish)
+        graph.start("tracker_node")
+        graph.wait_until(lambda: self.results, "the tracker")
+
+    def wait_for_primary(self, target_id):
+        self.graph.wait_until(lambda: self.results[-1].primary_id == target_id, f"target {target_id}")
+        return next((Box(t.x, t.y, t.width, t.height) for t in self.results[-1].targets), None)
+
+    def let_frames_pass(self, count=12):
+        self.graph.wait_until(self._detector.get_subscription_count, "the bridge")
+        count += len(self.results)
+        self.graph.wait_until(lambda: len(self.results) > count, "more frames")
+
+    def _publish(self):
+        """The detections are those of the frame before, as a detector takes time."""
+        message = Detection2DArray(header=self._header)
+        for class_id, score, box in SEEN:
+            guess = ObjectHypothesisWithPose(hypothesis=ObjectHypothesis(class_id=class_id, score=score))
+            detection = Detection2D(results=[guess])
+            detection.bbox.center.position.x, detection.bbox.center.position.y = box.centre
+            detection.bbox.size_x, detection.bbox.size_y = box.width, box.height
+            message.detections.append(detection)
+        self._detector.publish(message)
+        self._header = Header(stamp=self.graph.node.get_clock().now().to_msg(), frame_id="camera")
+        self._camera.publish(raw_message(self.picture, self._header))
+
+
+@needs_vision_msgs
+def test_it_picks_the_best_of_a_class_once_mirrors_it_and_picks_anew_when_told(graph):
+    scene, tracks = Scene(graph), graph.record(Detection2DArray, "detection_bridge/tracks")
+    graph.start("detection_bridge", {"class_id": "cup"})
+    assert scene.wait_for_primary(1) == pytest.approx(FIRST_BOX, abs=2)
+    scene.let_frames_pass(3)
+    (track,) = graph.wait_until(lambda: tracks and tracks[-1].detections, "a track")
+    assert (track.id, track.results[0].hypothesis.class_id, track.header.frame_id) == ("1", "cup", "camera")
+    centre = track.bbox.center.position
+    assert Box.around(centre.x, centre.y, track.bbox.size_x, track.bbox.size_y) == pytest.approx(FIRST_BOX, abs=2)
+
+    scene.picture = np.zeros_like(scene.picture)
+    graph.wait_until(lambda: not tracks[-1].detections, "the lost target to leave the mirror")
+    scene.let_frames_pass()
+    assert scene.results[-1].primary_id == 1
+    scene.picture = DemoScene().render(0)
+    graph.call(RemoveTarget, "tracker/remove_target")
+    scene.let_frames_pass()
+    assert scene.results[-1].primary_id == 0
+
+    class_id = Parameter("class_id", value=7).to_parameter_msg()
+    assert graph.call(SetParameters, "detection_bridge/set_parameters", parameters=[class_id]).results[0].successful
+    assert scene.wait_for_primary(2) == pytest.approx(TOWER, abs=2)
+
+
+@needs_vision_msgs
+def test_it_leaves_a_chosen_target_alone_and_with_reselect_after_replaces_a_missing_one(graph):
+    scene = Scene(graph)
+    assert graph.call(SetTarget, "tracker/set_target", **TOWER._asdict()).success
+    graph.start("detection_bridge", {"class_id": "cup", "reselect_after": 1})
+    scene.let_frames_pass(20)
+    assert scene.results[-1].primary_id == 1
+    graph.call(RemoveTarget, "tracker/remove_target")
+    assert scene.wait_for_primary(2) == pytest.approx(FIRST_BOX, abs=2)
+
+
+@pytest.mark.skipif(HAS_VISION_MSGS, reason="vision_msgs is installed")
+def test_without_vision_msgs_it_says_what_to_install(graph):
+    bridge = graph.start("detection_bridge")
+    assert bridge.wait(60) == 1
+    assert bridge.log.count("\n") == 1
+    assert "apt install ros-$ROS_DISTRO-vision-msgs" in bridge.log
