@@ -12,6 +12,8 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
+from visual_tracker.media.urls import without_secrets
+
 SIGNAL_PERIOD = 0.25
 """Seconds. Python handles a signal only once the executor's wait returns."""
 
@@ -43,8 +45,8 @@ def _start_ros() -> None:
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except (RuntimeError, ValueError) as error:
-        reason = " ".join(str(error).split())
-        if "same type" in reason:
+        reason = without_secrets(" ".join(str(error).split()))  # It quotes the command line.
+        if "same type" in str(error):
             reason = f"ROS refuses a list that mixes integers and floats; write [1.0, 2.5], not [1, 2.5]. {reason}"
         raise ValueError(reason) from None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+import cv2
 import numpy as np
 
 from visual_tracker.vision.arrays import Array
@@ -18,41 +19,47 @@ MIN_VALID = 0.1
 NEAREST_SHARE = 0.1
 """The nearest surface that fills this share of the valid samples is the target. Fewer are speckle."""
 
-THICKNESS = 0.1
-"""Of one surface, relative to its depth."""
+THICKNESS = 0.03
+"""Of one surface, relative to its depth. More would merge a target with a wall just behind it."""
 
-EXTRA_HOLES = 0.15
-"""A box with this much more of its area in holes than its surroundings may have the target in those holes."""
+EXTRA_HOLES = 0.05
+"""A box with this much more of its area in solid holes than its surroundings may have the target in those holes."""
+
+CLEARLY_NEARER = 0.9
 
 
 def target_depth(depth: Array, box: Box) -> float:
     """Metres along the optical axis. `depth` is in metres with NaN holes, and `box` is in its pixels."""
     inside = _samples(depth, box)
     nearest = _nearest_surface(inside)
-    # Beside, not above and below, so that the floor is no nearer there than in the box.
-    beside = np.concatenate([_samples(depth, box.grown(0.5, 1).moved(side * box.width, 0)) for side in (-0.75, 0.75)])
+    if (holes := _solid_holes(inside)) <= EXTRA_HOLES:
+        return nearest
     # A target that is too near, dark or shiny for the sensor leaves only the background to be measured.
-    if _holes(inside) - _holes(beside) > EXTRA_HOLES and not nearest * (1 + THICKNESS) < _nearest_surface(beside):
-        return math.nan
-    return nearest
+    # That is looked for beside the box, not above and below, so that the floor is no nearer there than in the box.
+    beside = np.vstack([_samples(depth, box.grown(0.5, 1).moved(side * box.width, 0)) for side in (-0.75, 0.75)])
+    is_in_front = nearest < CLEARLY_NEARER * _nearest_surface(beside)
+    return nearest if is_in_front or holes - _solid_holes(beside) <= EXTRA_HOLES else math.nan
 
 
 def _samples(depth: Array, box: Box) -> Array:
     box = box.clipped(depth.shape[1], depth.shape[0])
-    if not box.area:
-        return np.empty(0)
+    if box.area < 1e-6:
+        return np.empty((0, len(GRID)))
     rows, columns = (box.y + GRID * box.height).astype(int), (box.x + GRID * box.width).astype(int)
-    return depth[rows[:, None], columns].ravel()
+    return depth[rows[:, None], columns]
 
 
-def _holes(samples: Array) -> float:
-    return np.count_nonzero(np.isnan(samples)) / max(len(samples), 1)
+def _solid_holes(samples: Array) -> float:
+    """The share of the samples that lie inside a hole. Scattered dropouts hide nothing."""
+    if not samples.size:
+        return 0.0
+    return float(cv2.erode(np.isnan(samples).astype(np.uint8), np.ones((3, 3), np.uint8)).mean())
 
 
 def _nearest_surface(samples: Array) -> float:
-    valid = np.sort(samples[~np.isnan(samples)])
-    if len(valid) <= MIN_VALID * len(samples):
+    valid = np.sort(samples[~np.isnan(samples)]).astype(float)
+    if len(valid) <= MIN_VALID * samples.size:
         return math.nan
     front = valid[int(NEAREST_SHARE * len(valid))]
-    surface = valid[(valid >= front * (1 - THICKNESS)) & (valid <= front * (1 + THICKNESS))]
+    surface = valid[np.abs(valid - front) <= THICKNESS * front]
     return float(surface[(len(surface) - 1) // 2])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,12 +22,24 @@ DEPTH_TOLERANCE = 0.1
 SAME_EXPOSURE = SECOND // 100
 MOSTLY_OCCLUDED = 0.5
 
-_ALONG, _ZEROS, _ONES = np.linspace(0, 1, 5), np.zeros(5), np.ones(5)
+FARTHEST = 1e6
+"""Metres. More comes only from a broken depth image or calibration, and may not fit a message's float32."""
+
+_ALONG, _ZEROS, _ONES = np.linspace(0.2, 0.8, 5), np.zeros(5), np.ones(5)
 OUTLINE = np.array([(_ZEROS, _ALONG), (_ONES, _ALONG), (_ALONG, _ZEROS), (_ALONG, _ONES)]).transpose(0, 2, 1)
-"""(4, 5, 2): points along the left, right, top and bottom edges of a unit box."""
+"""(4, 5, 2): where a target may touch the left, right, top and bottom edges of a unit box.
+
+A lens shears what is near its corners, and the box's size then depends on the target's shape. Leaving out the ends of
+each edge suits rounded things, such as people. With them, those would seem up to a tenth farther than they are.
+"""
 
 RATE_STEP = 1e-3
 """Seconds of the box's motion over which the bearing is differentiated."""
+
+
+class Depth(NamedTuple):
+    stamp_ns: int
+    metres: Array
 
 
 class Geometry:
@@ -83,7 +95,7 @@ class Geometry:
         targets = (dataclasses.replace(old, place=place) for old, place in zip(snapshot.targets, places, strict=True))
         return dataclasses.replace(snapshot, targets=tuple(targets))
 
-    def _depth_for(self, snapshot: Snapshot) -> Array | None:
+    def _depth_for(self, snapshot: Snapshot) -> Depth | None:
         if not (self._uses_depth and any(target.claimed for target in snapshot.targets)):
             return None
         frame = self._depths.nearest(snapshot.stamp_ns, round(self.depth_tolerance * SECOND))
@@ -91,12 +103,12 @@ class Geometry:
             self.problem = f"depth is stale: none is stamped within depth_tolerance, {self.depth_tolerance:g} s"
             return None
         try:
-            return frame.decode()
+            return Depth(frame.stamp_ns, frame.decode())
         except ValueError as error:
             self.problem = f"bad depth image: {error}"
             return None
 
-    def _place(self, camera: Camera, target: Sighting, snapshot: Snapshot, depth: Array | None) -> Place:
+    def _place(self, camera: Camera, target: Sighting, snapshot: Snapshot, depth: Depth | None) -> Place:
         size = snapshot.image_width, snapshot.image_height
         box = target.result.box.clipped(*size)  # A calibration says nothing of what is outside the image.
         outline = (OUTLINE * (box.width, box.height) + (box.x, box.y)).reshape(-1, 2)
@@ -114,9 +126,10 @@ class Geometry:
         rates = np.subtract(_bearing(*rays[-1]), _bearing(*rays[-2])) / RATE_STEP
         yaw_rate, pitch_rate = target.velocity if math.isnan(target.velocity[0]) else rates.tolist()
         z = self._distance_ahead(target, snapshot, depth, float(bottom - top))
+        z = z if z < FARTHEST else math.nan
         return Place(*_bearing(x, y), yaw_rate, pitch_rate, z * math.hypot(x, y, 1), (z * x, z * y, z))
 
-    def _distance_ahead(self, target: Sighting, snapshot: Snapshot, depth: Array | None, ray_height: float) -> float:
+    def _distance_ahead(self, target: Sighting, snapshot: Snapshot, depth: Depth | None, ray_height: float) -> float:
         interference = target.result.interference
         covered = interference.occluded_fraction
         if not target.claimed or covered > MOSTLY_OCCLUDED or (interference.occlusion and math.isnan(covered)):
@@ -124,13 +137,22 @@ class Geometry:
         if self._uses_depth:
             if depth is None:
                 return math.nan
-            scale = depth.shape[1] / snapshot.image_width, depth.shape[0] / snapshot.image_height
-            if not math.isnan(measured := target_depth(depth, target.result.box.rescaled(*scale))):
+            if not math.isnan(measured := _measured_depth(target, snapshot, depth)):
                 return measured
+        if self.target_height and not target.follows_size:
+            self.problem = "this tracker keeps its box at one size, which cannot give a range from target_height"
         # Any occlusion can shorten the box, which would lengthen the range.
-        if self.target_height and target.whole_height and not interference.occlusion and ray_height > 0:
+        elif self.target_height and target.whole_height and not interference.occlusion and ray_height > 0:
             return self.target_height / ray_height
         return math.nan
+
+
+def _measured_depth(target: Sighting, snapshot: Snapshot, depth: Depth) -> float:
+    # A fast target is elsewhere in a depth image of another moment, and its box would hold only background.
+    shift = np.nan_to_num(target.velocity) * (depth.stamp_ns - snapshot.stamp_ns) / SECOND
+    rows, columns = depth.metres.shape
+    box = target.result.box.moved(*shift).rescaled(columns / snapshot.image_width, rows / snapshot.image_height)
+    return target_depth(depth.metres, box)
 
 
 def _bearing(x: float, y: float) -> tuple[float, float]:

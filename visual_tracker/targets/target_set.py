@@ -70,7 +70,10 @@ class TargetSet:
         target = None
         if self._history.frames:
             frame = self._history.drawn_on(stamp_ns)
-            target = Target(target_id, self._create_tracker, frame.decode(), box, frame.time_ns)
+            try:
+                target = Target(target_id, self._create_tracker, frame.decode(), box, frame.time_ns)
+            except Exception as error:
+                raise ValueError(f"the tracker cannot start: {error}") from error
         elif stamp_ns:
             raise ValueError("no frame has arrived yet, so none has that stamp; stamp 0 starts on the first")
         if not add:
@@ -93,6 +96,11 @@ class TargetSet:
             self._waiting.pop(removed, None)
         if target_id in (0, self._primary_id):
             self._primary_id = 0
+
+    @property
+    def awaits_first_frame(self) -> bool:
+        """Whether a box was selected for a frame that is yet to come, which therefore must not be skipped."""
+        return bool(self._waiting)
 
     def is_rewind(self, stamp_ns: int) -> bool:
         """Whether a frame with this stamp would take the stream back to its beginning."""

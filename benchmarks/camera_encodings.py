@@ -1,0 +1,1 @@
+../test/ros/camera_encodings.py

@@ -1,0 +1,1 @@
+../test/ros/harness.py

@@ -1,0 +1,1 @@
+../test/photo_stage.py

@@ -1,0 +1,1 @@
+../test/ros/tracker_rig.py

@@ -1,0 +1,18 @@
+# The tracker node's parameters, at their defaults. docs/parameters.md describes them, and each tracker's settings.
+# `/**` matches any node name and namespace; under another key, ROS ignores the file without a word.
+/**:
+  ros__parameters:
+    # tracker: kcf                        # then its settings go under its name:
+    # kcf:
+    #   watch: true
+    # initial_box: "70,150,78,72"         # x,y,width,height in the first frame
+    # intensity_range: "0,4095"           # for 16-bit cameras; taken from the first frame if absent
+    image_transport: raw                  # or compressed
+    depth_transport: raw                  # or compressedDepth
+    reliability: auto                     # or reliable, best_effort
+    image_geometry: auto                  # or raw, rectified
+    frame_timeout: 0.5                    # seconds without a frame until every target is LOST
+    target_height: 0.0                    # metres; gives a range without a depth camera
+    depth_tolerance: 0.1                  # seconds between the stamps of a frame and its depth image
+    max_targets: 16
+    autostart: true                       # false under a lifecycle manager
