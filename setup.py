@@ -9,7 +9,7 @@ manifest = ElementTree.parse(Path(__file__).with_name("package.xml"))
 
 BAGS = ["rosbags>=0.10"]
 CLUSTER = ["distributed"]
-TEST = [*BAGS, *CLUSTER, "got10k", "hypothesis", "pytest"]
+TEST = [*BAGS, *CLUSTER, "got10k", "hypothesis", "pytest", "six"]  # got10k imports six without declaring it
 LINT = ["import-linter~=2.15", "mypy~=2.5.0", "ruff~=0.17.8", "types-PyYAML"]
 
 setup(
@@ -26,6 +26,7 @@ setup(
         "matplotlib>=3.5",
         "numpy>=1.21",
         "opencv-contrib-python-headless>=4.5.4",
+        "Pillow>=9.0",
         "PyYAML>=5.4",
         "rich>=11.2",
         "scikit-image>=0.19",

@@ -35,7 +35,7 @@ def drive(graph, robot):
     """
     tracker = {"initial_box": list(robot.box()), "target_height": world.TARGET_SIZE, "frame_timeout": 60}
     graph.start("tracker_node", tracker | {"use_sim_time": True})
-    graph.start("follow_node", {"distance": DISTANCE, "timeout": 10, "use_sim_time": True}, FOLLOW)
+    graph.start("follow_node", {"distance": DISTANCE, "turn_gain": 3, "timeout": 10, "use_sim_time": True}, FOLLOW)
     commands, clock = graph.record(Twist, "cmd_vel"), graph.publisher(Clock, "/clock")
     images, infos = graph.publisher(Image, "image"), graph.publisher(CameraInfo, "camera_info")
     graph.wait_until(lambda: images.get_subscription_count() and infos.get_subscription_count(), "the tracker")

@@ -17,6 +17,8 @@ HOLD = 1.5
 
 _MIN_DRAG = 4
 """Screen pixels; a shorter drag is a slip of the hand, which must not replace the target."""
+_WIDTH, _HEIGHT = 640, 360
+"""Of the empty window. A narrower frame is enlarged."""
 _SCREEN_SHARE = 0.8
 _SHIFT = 0x1
 _HELP = "Drag: choose a target     Shift-drag: add one     Esc: cancel     Delete: remove all     Q: quit"
@@ -40,11 +42,11 @@ class SelectionWindow(tk.Tk):
         self._pressed_at = 0.0
 
         self._picture = tk.PhotoImage()
-        self._canvas = tk.Canvas(self, width=640, height=360, background="black", highlightthickness=0, cursor="cross")
-        self._notice = self._canvas.create_text(320, 180, fill="white", width=600)
+        self._canvas = tk.Canvas(self, width=_WIDTH, height=_HEIGHT, bg="black", highlightthickness=0, cursor="cross")
+        self._notice = self._canvas.create_text(_WIDTH / 2, _HEIGHT / 2, fill="white", width=_WIDTH)
         self._canvas.create_image(0, 0, image=self._picture, anchor="nw")
         self._canvas.pack(anchor="nw")
-        self._status = tk.Label(self, anchor="w", justify="left", wraplength=630)
+        self._status = tk.Label(self, anchor="w", justify="left", wraplength=_WIDTH)
         self._status.pack(fill="x", padx=4)
         tk.Label(self, text=_HELP, anchor="w", foreground="grey30").pack(fill="x", padx=4)
 
@@ -63,7 +65,8 @@ class SelectionWindow(tk.Tk):
 
     def show(self, image: Image, stamp: Any) -> None:
         height, width = image.shape[:2]
-        scale = min(1.0, _SCREEN_SHARE * min(self.winfo_screenwidth() / width, self.winfo_screenheight() / height))
+        fitting = _SCREEN_SHARE * min(self.winfo_screenwidth() / width, self.winfo_screenheight() / height)
+        scale = min(max(_WIDTH / width, 1.0), fitting)
         size = max(round(width * scale), 1), max(round(height * scale), 1)
         shown = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
         self._picture.configure(data=cv2.imencode(".pnm", shown)[1].tobytes(), width=size[0], height=size[1])
