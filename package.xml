@@ -22,9 +22,9 @@
   <exec_depend>lifecycle_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
-  <exec_depend>ros2bag</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>ros2service</exec_depend>
+  <exec_depend>rosbag2</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>rviz2</exec_depend>
@@ -47,6 +47,8 @@
   <test_depend>cv_bridge</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>xdotool</test_depend>
+  <test_depend>xvfb</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

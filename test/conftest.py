@@ -6,6 +6,8 @@ import pytest
 from visual_tracker.threads import use_one_thread
 
 use_one_thread()
+# Humble always checks the types of message fields; later distributions only when asked.
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 
 
 @pytest.fixture(scope="session")

@@ -76,4 +76,4 @@ class NodeParameters(Generic[SomeSettings]):
 
 
 def _shown(value: Any) -> Any:
-    return without_secrets(value) if isinstance(value, str) else value
+    return without_secrets(value) if isinstance(value, str) and not value.startswith("file://") else value
