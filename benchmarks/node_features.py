@@ -43,8 +43,9 @@ COLUMNS = ("Answered (%)", "Claimed (%)", "Median (ms)", "CPU a frame (ms)", "se
 
 def measure(rig, options, frames, boxes, companions=()):
     """The figures of COLUMNS."""
-    rig.remove()
     rig.show(frames[0], time.time_ns())
+    rig.select(boxes[0])  # The first call also pays for discovery.
+    rig.remove()
     start = time.perf_counter()
     for box in boxes:
         assert rig.select(box, add=True).success

@@ -3,7 +3,6 @@
 scripts/with-ros python3 benchmarks/node_soak.py
 """
 
-
 from node_bench import cpu_seconds, graphs, new_parser, print_row, raw_messages, resident_megabytes
 from photo_stage import render, swaying
 from sensor_msgs.msg import CameraInfo

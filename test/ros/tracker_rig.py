@@ -1,6 +1,5 @@
 """The installed tracker node, with a camera that shows it one frame at a time."""
 
-
 import numpy as np
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray

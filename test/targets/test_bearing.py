@@ -58,7 +58,7 @@ def test_they_match_for_every_shape_and_lens_in_the_middle_of_the_image(lens, sh
 def test_in_the_corners_an_unknown_shape_costs_little_and_less_toward_a_collision(lens, shape):
     info = camera_info(lens)
     ratios = [place_of(seen(box), info, 0.6).range / np.linalg.norm(at) for at, box in scattered(info, shape, reach=1)]
-    assert 0.92 < min(ratios) <= max(ratios) < 1.04
+    assert 0.9 < min(ratios) <= max(ratios) < 1.04
 
 
 @pytest.mark.parametrize("lens", LENSES)

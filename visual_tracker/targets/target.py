@@ -31,8 +31,9 @@ class Target:
         self.successor: TrackerFactory | None = None
         """Makes the tracker that takes over on the next TRACKING frame."""
         self.has_failed = False
+        self._start_ns = time_ns
         self._tracker = create_tracker()
-        self._result = Result(self._tracker.init(image, box, time_ns / SECOND), State.TRACKING, 1.0)
+        self._result = Result(self._tracker.init(image, box, 0.0), State.TRACKING, 1.0)
         self._shape = image.shape[:2]
         self._began_cut = self._cut_height()
         self._velocity = UNKNOWN_VELOCITY
@@ -45,7 +46,7 @@ class Target:
         try:
             if self._broken:
                 self._tracker.interrupt()
-            self._record(self._tracker.update(image, time_ns / SECOND), image, time_ns)
+            self._record(self._tracker.update(image, self._seconds(time_ns)), image, time_ns)
             if self.successor and self._result.state is State.TRACKING:
                 self._hand_over(self.successor(), image)
         except Exception:
@@ -95,9 +96,13 @@ class Target:
     def _hand_over(self, tracker: Tracker[Any], image: Image) -> None:
         # Too little of the box may be inside the image to start on; a later frame will do.
         with contextlib.suppress(ValueError):
-            tracker.init(image, self._result.box, self.time_ns / SECOND)
+            tracker.init(image, self._result.box, self._seconds(self.time_ns))
             self._tracker, self.successor = tracker, None
             self._began_cut |= self._cut_height()
+
+    def _seconds(self, time_ns: int) -> float:
+        """From the target's start, so that the rounding of a float does not depend on the date."""
+        return (time_ns - self._start_ns) / SECOND
 
     def _cut_height(self) -> bool:
         return _is_cut(self._result.box.y, self._result.box.height, self._shape[0])
