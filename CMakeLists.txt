@@ -1,6 +1,9 @@
 cmake_minimum_required(VERSION 3.20)
 project(visual_tracker)
 
+# Keeps --symlink-install from walking into media/definitions, which is a link, and warning about it.
+install(CODE "cmake_policy(SET CMP0009 NEW)")
+
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
 find_package(builtin_interfaces REQUIRED)

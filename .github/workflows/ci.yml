@@ -23,6 +23,8 @@ jobs:
       image: ros:${{ matrix.distribution }}
       options: --shm-size 1g  # Docker's 64 MB holds only one process with config/fastdds.xml
     timeout-minutes: 45
+    env:
+      DEBIAN_FRONTEND: noninteractive
     steps:
       - uses: actions/checkout@v4
         with:
@@ -34,7 +36,7 @@ jobs:
           rosdep install --from-paths src --ignore-src -y
       - name: Build
         run: |
-          source "/opt/ros/$ROS_DISTRO/setup.bash"
+          source /opt/ros/${{ matrix.distribution }}/setup.bash
           colcon build
       - name: Test
         run: |

@@ -16,6 +16,7 @@ from visual_tracker.ros.camera_outputs import CameraOutputs
 from visual_tracker.ros.camera_settings import CameraSettings
 from visual_tracker.ros.parameters import NodeParameters
 from visual_tracker.ros.running import run_node
+from visual_tracker.threads import limit_opencv_threads
 from visual_tracker.vision.arrays import Image
 
 RETRY_PAUSE = 1.0
@@ -109,4 +110,5 @@ class CameraNode(Node):
 
 
 def main() -> int:
+    limit_opencv_threads()
     return run_node(CameraNode)

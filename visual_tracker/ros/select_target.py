@@ -15,6 +15,7 @@ from visual_tracker.ros.selection_window import SelectionWindow
 from visual_tracker.ros.subscriptions import POLL_PERIOD, STEADY_CLOCK, MatchedSubscription
 from visual_tracker.ros.topics import is_remapped, transport_topic
 from visual_tracker.ros.tracker_client import TRACKER_NODE_HELP, TrackerClient
+from visual_tracker.threads import limit_opencv_threads
 from visual_tracker.trackers.settings import Settings, setting, unknown_name
 
 REFRESH_PERIOD = 1 / 30
@@ -75,4 +76,5 @@ class SelectTarget(Node):
 
 
 def main() -> int:
+    limit_opencv_threads()
     return run_node(SelectTarget)
