@@ -13,6 +13,7 @@ from visual_tracker.media.video import VideoWriter
 
 EPOCH_NS = 1_700_000_000_123_456_789
 IMAGE_TOPIC = "/camera/image_raw"
+FOCAL_LENGTH = 300
 BOX = "35,75,39,36"
 """The first true box of `scene`."""
 
@@ -95,6 +96,14 @@ def image_message(image, stamp, encoding="bgr8", ros1=False):
 
 def image_messages(images=None, topic=IMAGE_TOPIC, **options):
     return [(topic, image_message(image, stamp_of(n), **options)) for n, image in enumerate(images or scene()[0])]
+
+
+def camera_info(frame, barrel=0.0):
+    matrix = np.array([[FOCAL_LENGTH, 0, 159.5, 0], [0, FOCAL_LENGTH, 119.5, 0], [0, 0, 1, 0]], float)
+    lens = ("plumb_bob", np.array([-barrel, 0, 0, 0, 0]), matrix[:, :3].flatten(), np.eye(3).ravel(), matrix.ravel())
+    whole = message("sensor_msgs/msg/RegionOfInterest", 0, 0, 0, 0, False)
+    info = message("sensor_msgs/msg/CameraInfo", 240, 320, *lens, 0, 0, whole, stamp=stamp_of(frame))
+    return "/camera/camera_info", info
 
 
 def write_bag(path, entries=None, storage="mcap", compression="none", store=None):

@@ -11,10 +11,11 @@ import numpy as np
 import pytest
 from recordings import (
     BOX,
+    FOCAL_LENGTH,
+    camera_info,
     cut_short,
     image_message,
     image_messages,
-    message,
     run,
     scene,
     stamp_of,
@@ -31,7 +32,6 @@ from visual_tracker.vision.boxes import overlap
 
 KCF = ("--box", BOX, "--tracker", "kcf")
 COMMAND = [sys.executable, "-m", "visual_tracker", "track"]
-FOCAL_LENGTH = 300
 
 
 def rows_of(text):
@@ -40,14 +40,6 @@ def rows_of(text):
 
 def numbers(rows, *columns):
     return np.array([[float(row[column]) for column in columns or ("x", "y", "width", "height")] for row in rows])
-
-
-def camera_info(frame):
-    matrix = np.array([[FOCAL_LENGTH, 0, 159.5, 0], [0, FOCAL_LENGTH, 119.5, 0], [0, 0, 1, 0]], float)
-    lens = ("plumb_bob", np.zeros(5), matrix[:, :3].flatten(), np.eye(3).ravel(), matrix.ravel())
-    whole = message("sensor_msgs/msg/RegionOfInterest", 0, 0, 0, 0, False)
-    info = message("sensor_msgs/msg/CameraInfo", 240, 320, *lens, 0, 0, whole, stamp=stamp_of(frame))
-    return "/camera/camera_info", info
 
 
 def test_the_csv_the_video_and_the_bag_hold_every_frame(tmp_path):

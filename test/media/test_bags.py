@@ -1,5 +1,6 @@
 import shutil
 import sqlite3
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -137,3 +138,14 @@ def test_a_malformed_frame_is_skipped_and_keeps_its_number(tmp_path):
         assert [frame.index for frame in source] == [0, 1, 3]
     assert "frame 2" in warnings[0]
     assert "step" in warnings[0]
+
+
+@pytest.mark.parametrize("storage", ["mcap", "sqlite3"])
+def test_a_bag_is_streamed(tmp_path, storage):
+    bag = write_bag(tmp_path / "run", image_messages(scene()[0] * 20), storage)
+    tracemalloc.start()
+    with open_source(bag) as source:
+        assert sum(1 for _ in source) == 240
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < only_file(bag).stat().st_size / 5

@@ -11,8 +11,6 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import cv2
-
 from visual_tracker.cli.progress import progress_bar
 from visual_tracker.evaluation.clips import stored_clip
 from visual_tracker.evaluation.datasets import Recording, find_recordings, select
@@ -30,6 +28,7 @@ from visual_tracker.evaluation.timing import (
 from visual_tracker.evaluation.tracker_options import TrackerChoice, choose_trackers, read_config
 from visual_tracker.media.frames import check_frame_size
 from visual_tracker.media.outputs import atomic_output, refuse_overwriting
+from visual_tracker.threads import limit_opencv_threads
 from visual_tracker.trackers import TRACKER_NAMES
 
 BASELINES = tuple(name for name in TRACKER_NAMES if name.startswith("opencv_"))
@@ -40,7 +39,7 @@ _LEAST_SIDE = 64
 def bench(arguments: argparse.Namespace) -> int:
     if arguments.sizes if arguments.paths else arguments.sequences or arguments.topic:
         raise ValueError("--sizes is for generated scenes; --sequences and --topic are for a PATH")
-    cv2.setNumThreads(1)
+    limit_opencv_threads()
     config = read_config(arguments.config)
     choices = _choices(arguments, config)
     recordings = select(find_recordings(arguments.paths), arguments.sequences) if arguments.paths else []
@@ -55,9 +54,9 @@ def bench(arguments: argparse.Namespace) -> int:
 
     with atomic_output(arguments.json) if arguments.json else contextlib.nullcontext() as draft:
         summary = summarise_timings(_time(choices, cases))
-        print_tables(timing_tables(summary, [choice.label for choice in choices if choice.label in BASELINES]))
         if draft:
             draft.write_text(as_json(summary), "utf-8")
+    print_tables(timing_tables(summary, [choice.label for choice in choices if choice.label in BASELINES]))
     return 0
 
 

@@ -11,7 +11,7 @@ from visual_tracker.cli.main import FAILED
 from visual_tracker.cli.progress import progress_bar
 from visual_tracker.evaluation import saved_boxes
 from visual_tracker.evaluation.scheduling import available_cores, run_jobs
-from visual_tracker.evaluation.summary import as_csv, as_json, summarise
+from visual_tracker.evaluation.summary import Outcome, as_csv, as_json, summarise
 from visual_tracker.evaluation.tables import print_tables, tables
 from visual_tracker.media.outputs import atomic_output, refuse_overwriting
 
@@ -33,11 +33,8 @@ def evaluate(arguments: argparse.Namespace) -> int:
         with progress_bar("Scoring") as advance:
             outcomes = run_jobs(jobs, arguments.jobs or available_cores(), arguments.scheduler, advance)
         summary = summarise(outcomes, arguments.protocol)
-        print_tables(tables(summary))
-        for outcome in outcomes:
-            for remark in filter(None, (*outcome.notes, outcome.problem)):
-                print(f"{outcome.name}: {remark}", file=sys.stderr)
         if not summary["trackers"]:
+            _print_remarks(outcomes)
             raise ValueError("no sequence could be scored")
         for kind, draft in drafts.items():
             if kind == "page":
@@ -53,6 +50,14 @@ def evaluate(arguments: argparse.Namespace) -> int:
         for run in runs[sequence].get(label, ()):
             with atomic_output(path) as draft:
                 saved_boxes.write_trace(draft, run.trace)
+    print_tables(tables(summary))  # Last, so that a pipe which closes costs no result.
+    _print_remarks(outcomes)
     if summary["problems"]:
         print(f"visual-tracker: {len(summary['problems'])} of {len(jobs)} sequences had problems", file=sys.stderr)
     return FAILED if summary["problems"] else 0
+
+
+def _print_remarks(outcomes: list[Outcome]) -> None:
+    for outcome in outcomes:
+        for remark in filter(None, (*outcome.notes, outcome.problem)):
+            print(f"{outcome.name}: {remark}", file=sys.stderr)

@@ -20,11 +20,13 @@ from visual_tracker.media.demo import FIRST_BOX, DemoScene
 from visual_tracker.media.outputs import atomic_output, refuse_overwriting
 from visual_tracker.media.sources import Frame, FrameSource, open_source
 from visual_tracker.targets import Snapshot, TargetSet
+from visual_tracker.threads import limit_opencv_threads
 
 MAX_WARNINGS = 10
 
 
 def track(arguments: argparse.Namespace) -> int:
+    limit_opencv_threads()
     config = read_config(arguments.config)
     choice, *others = choose_trackers(arguments.tracker, config, arguments.set)
     if others:

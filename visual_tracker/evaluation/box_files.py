@@ -37,6 +37,8 @@ _SPELLINGS = {
 }
 _COLUMNS = {spelling: column for column, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _BLANKS = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"}
+_SIZE_COLUMNS = (("width", "height"), ("right", "bottom"))
+_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?]|[,;\t])")  # Not a spreadsheet's #DIV/0!, or a column called #.
 _SAMPLE_HEADER = "a header such as 'frame,x,y,width,height' or 'stamp,x,y,width,height'"
 
 
@@ -51,22 +53,7 @@ def read_text(path: Path) -> str:
 
 def read_boxes(path: Path, prefer_stamps: bool = False) -> BoxTable:
     """Rows with both a frame number and a stamp go by one of them. ValueError names a malformed or ambiguous line."""
-    header: list[str] | None = None
-    rows: list[dict[str, float]] = []
-    for number, line in _lines(path):
-        try:
-            cells = _cells(line)
-            if not any(cells):
-                continue
-            if not rows and not header and not _is_data(cells):
-                header = _header(cells)
-            else:
-                row = _named_row(header, cells) if header else _plain_row(cells)
-                if rows and row.keys() != rows[0].keys():
-                    raise ValueError("its columns differ from those of the rows above")
-                rows.append(row)
-        except (ValueError, csv.Error) as error:
-            raise ValueError(f"{path}, line {number}: {error}; got {line[:80]!r}") from None
+    rows = list(_rows(path))
     if not rows:
         raise ValueError(f"{path} holds no boxes")
     columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
@@ -76,19 +63,41 @@ def read_boxes(path: Path, prefer_stamps: bool = False) -> BoxTable:
     return BoxTable(str(path), boxes, **columns)
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
+def _rows(path: Path) -> Iterator[dict[str, float]]:
+    header: list[str] | None = None
+    header_separator = ""
+    first_columns = None
+    title = (0, "")
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line.strip() and not (line.lstrip().startswith("#") and not _header(_cells(line))):
-            yield number, line
+        try:
+            separator = header_separator if header and header_separator in line else _separator(line)
+            cells, is_comment = _cells(line, separator), _COMMENT.match(line)
+            if not any(cells) or (is_comment and (header or first_columns)):
+                continue
+            if not (header or first_columns) and (is_comment or not _is_data(cells)):
+                cells = _cells(line.lstrip("# "), separator) if is_comment else cells
+                header, header_separator = _header(cells), separator
+                title = (number, line) if _may_name_columns(cells) else title
+                continue
+            if not (header or first_columns) and _heads(title[1], separator, cells):
+                number, line = title
+                raise ValueError("a header must name x, y (the top left corner), width and height")
+            row = _named_row(header, cells) if header else _plain_row(cells)
+            first_columns = first_columns or row.keys()
+            if row.keys() != first_columns:
+                raise ValueError("its columns differ from those of the rows above")
+        except (ValueError, csv.Error) as error:
+            raise ValueError(f"{path}, line {number}: {error}; got {line[:80]!r}") from None
+        yield row
 
 
-def _cells(line: str) -> list[str]:
-    separator = next((mark for mark in ";|\t," if mark in line.strip()), " ")
+def _separator(line: str) -> str:
+    return "," if ",\t" in line else next((mark for mark in ";|\t," if mark in line.strip()), " ")
+
+
+def _cells(line: str, separator: str) -> list[str]:
     line = " ".join(line.split()) if separator == " " else line
-    cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
-    if separator == "\t" and any(cell.endswith(",") for cell in cells):
-        return _cells(line.replace("\t", " "))
-    return cells
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
 
 def _is_data(cells: list[str]) -> bool:
@@ -99,18 +108,34 @@ def _is_data(cells: list[str]) -> bool:
 
 
 def _header(cells: list[str]) -> list[str] | None:
-    """The columns that a line names, or None for a title."""
-    names = [re.sub(r"[(\[](px|pixels?|s)[)\]]|[\W_]", "", cell.lower()) for cell in cells]
-    columns = [_COLUMNS.get(name, "") for name in names]
-    if "x3" in names or len(names) < 4 or all(len(name) == 0 or name[0].isdigit() for name in names):
-        return None  # A polygon's corners are read by position.
-    if {"x", "y"} <= set(columns) and ({"width", "height"} <= set(columns) or {"right", "bottom"} <= set(columns)):
-        if len(set(filter(None, columns))) < len(list(filter(None, columns))):
-            raise ValueError("the header names a column twice")
-        return columns
-    if sum(map(bool, columns)) >= 2 or all(name and " " not in cell for name, cell in zip(names, cells, strict=True)):
-        raise ValueError("a header must name x, y (the top left corner), width and height")
-    return None
+    """The column that each cell names, if together they make a box."""
+    columns = [_COLUMNS.get(_spelling(cell), "") for cell in cells]
+    named = list(filter(None, columns))
+    if _names_corners(cells) or not any({"x", "y", *size} <= set(named) for size in _SIZE_COLUMNS):
+        return None
+    if len(set(named)) < len(named):
+        raise ValueError("the header names a column twice")
+    return columns
+
+
+def _may_name_columns(cells: list[str]) -> bool:
+    return sum(_spelling(cell)[:1].isalpha() for cell in cells) >= 4 and not _names_corners(cells)
+
+
+def _heads(title: str, separator: str, row: list[str]) -> bool:
+    """Whether a line that passed for a title is rather a header with names that we do not know."""
+    names = [name for name in map(_spelling, _cells(title, _separator(title))) if name]
+    is_alike = _separator(title) == separator or sum(name in _COLUMNS for name in names) >= 2
+    return is_alike and len(names) == sum(map(bool, row))
+
+
+def _names_corners(cells: list[str]) -> bool:
+    """A polygon's corners are read by position."""
+    return "x3" in map(_spelling, cells)
+
+
+def _spelling(cell: str) -> str:
+    return re.sub(r"[(\[](px|pixels?|s)[)\]]|[\W_]", "", cell.lower())
 
 
 def _named_row(header: list[str], cells: list[str]) -> dict[str, float]:

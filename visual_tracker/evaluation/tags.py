@@ -35,10 +35,10 @@ def read_frame_tags(folder: Path, frame_count: int) -> dict[str, Array]:
 
 def read_attributes(path: Path) -> dict[str, tuple[str, ...]]:
     """From a table with the columns `sequence` and `attributes`; the latter holds words with spaces between."""
-    lines = read_text(path).split("\n")
+    lines = read_text(path).splitlines(keepends=True)
     for number, line in enumerate(lines):
         for separator in ",;\t|":
-            header = [cell.strip(' "').lower() for cell in line.split(separator)]
+            header = [cell.strip(' "\n').lower() for cell in line.split(separator)]
             if {"sequence", "attributes"} <= set(header):
                 rows = csv.DictReader(
                     lines[number + 1 :], header, restval="", delimiter=separator, skipinitialspace=True

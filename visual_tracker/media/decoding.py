@@ -54,7 +54,15 @@ _DEPTH_LAYOUTS = {"16UC1": _Layout("u2", 1), "mono16": _Layout("u2", 1), "32FC1"
 ENCODINGS = tuple(_LAYOUTS)
 
 _FILE_FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
+_JPEG_END = b"\xff\xd9"
+_JPEG_PADDING = 4096
+"""Bytes that a camera may add after the end."""
 _DEPTH_HEADER = struct.Struct("<iff")
+_FINITE_AND_POSITIVE: Any = (1e-30, 1e30)
+
+# BT.601 in studio range, as in OpenCV's other YUV conversions. The last column moves the origin to (16, 128, 128).
+_YUV_GAINS = np.array([[1.164, 2.018, 0], [1.164, -0.391, -0.813], [1.164, 0, 1.596]])
+_YUV_TO_BGR = np.column_stack([_YUV_GAINS, -(_YUV_GAINS * (16, 128, 128)).sum(1)])
 
 
 class ImageDecoder:
@@ -77,7 +85,10 @@ class ImageDecoder:
     def decode(self, message: Any) -> Image:
         """BGR or grey pixels, which may share the message's memory. ValueError says what is wrong with it."""
         if hasattr(message, "encoding"):
-            return self._to_8_bits(_raw_colour(message))
+            try:
+                return self._to_8_bits(_raw_colour(message))
+            except cv2.error as error:  # OpenCV 4.5 misreads the strides of a frame that is one pixel thin.
+                raise ValueError(f"cannot convert a {message.width}x{message.height} frame: {error.err}") from None
         if "compressedDepth" in message.format:
             raise ValueError(f"{message.format!r} is a depth image, not a camera's picture")
         pixels = _decompress(message.data, cv2.IMREAD_IGNORE_ORIENTATION)
@@ -115,7 +126,7 @@ def decode_depth(message: Any) -> Array:
         return _metres(pixels)
     _, numerator, offset = _DEPTH_HEADER.unpack_from(message.data)
     with np.errstate(all="ignore"):
-        return _metres(np.float32(numerator) / (pixels.astype(np.float32) - np.float32(offset)), pixels > 0)
+        return _metres(np.float32(numerator) / (pixels.astype(np.float32) - np.float32(offset)) * (pixels > 0))
 
 
 def stamp_ns(message: Any) -> int:
@@ -123,13 +134,14 @@ def stamp_ns(message: Any) -> int:
     return int(message.header.stamp.sec) * NANOSECONDS + int(message.header.stamp.nanosec)
 
 
-def _metres(pixels: Array, measured: Array | bool = True) -> Array:
+def _metres(pixels: Array) -> Array:
     if pixels.ndim != 2 or pixels.dtype not in (np.uint16, np.float32):
         raise ValueError(f"depth is one channel of uint16 or float32; got {pixels.dtype} with shape {pixels.shape}")
-    metres = pixels.astype(np.float32)
-    if pixels.dtype == np.uint16:
-        metres /= 1000
-    np.putmask(metres, ~((metres > 0) & (metres < np.inf) & measured), np.nan)
+    if pixels.dtype == np.float32:
+        measured = cv2.inRange(pixels, *_FINITE_AND_POSITIVE)
+        return cv2.copyTo(pixels, measured, np.full(pixels.shape, np.nan, np.float32))
+    metres = np.divide(pixels, 1000, dtype=np.float32)
+    np.putmask(metres, pixels == 0, np.nan)
     return metres
 
 
@@ -169,14 +181,13 @@ def _converted(samples: Array, layout: _Layout) -> Array:
 
 
 def _from_nv24(luma: Array, message: Any) -> Image:
-    """OpenCV has no code for NV24, but each of its pixels is a YUYV pair with the luma said twice."""
+    """OpenCV has no code for NV24."""
     height, width = luma.shape
     step = int(message.step)
     chroma: Array = np.ndarray((height, width, 2), np.uint8, message.data, height * step, (2 * step, 2, 1))
-    pairs = np.empty((height, width, 4), np.uint8)
-    cv2.mixChannels([luma, chroma], [pairs], [0, 0, 1, 1, 0, 2, 2, 3])
-    doubled = cv2.cvtColor(pairs.reshape(height, 2 * width, 2), cv2.COLOR_YUV2BGR_YUY2)
-    return cv2.resize(doubled, (width, height), interpolation=cv2.INTER_NEAREST)
+    yuv = np.empty((height, width, 3), np.uint8)
+    cv2.mixChannels([luma, chroma], [yuv], [0, 0, 1, 1, 2, 2])
+    return cv2.transform(yuv, _YUV_TO_BGR)
 
 
 def _decompress(content: Any, flags: int = 0) -> Array:
@@ -189,8 +200,10 @@ def _decompress(content: Any, flags: int = 0) -> Array:
         raise ValueError(f"the {len(content)} bytes are not an image in {', '.join(_FILE_FORMATS)} format") from None
     check_frame_size(*header.size)
     try:
+        if header.format == "JPEG" and _JPEG_END not in bytes(content[-_JPEG_PADDING:]):
+            header.load()  # OpenCV 4 would paint what is missing grey, and say nothing.
         pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR | flags)
-    except cv2.error:
+    except (cv2.error, OSError):
         pixels = None
     if pixels is None:
         raise ValueError(f"the {header.format} data is damaged or cut short")
