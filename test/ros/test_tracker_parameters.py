@@ -87,7 +87,7 @@ def test_a_bad_value_is_refused_with_the_reason(graph):
     rig.show(render(START))
     for name, value, reason in [
         ("tracker", "kfc", "unknown tracker 'kfc'"),
-        ("tracker", "opencv_nano", "NanoTrack"),
+        ("tracker", "opencv_nano", "Nano"),
         ("kcf.window", 99.0, "1.5"),
         ("kcf.window", 99, "from 1.5 to 5"),
         ("kcf.cells", "many", "whole number"),

@@ -18,7 +18,8 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from tracker_rig import FIRST_STAMP_NS, ON_START, Rig, camera_info, header, is_on
 from visual_tracker.msg import TargetBox
 
-from visual_tracker.media.decoding import ENCODINGS, stamp_ns
+from visual_tracker.media.decoding import ENCODINGS, ImageDecoder, stamp_ns
+from visual_tracker.media.drawing import STATE_COLOURS
 from visual_tracker.targets.timeline import SECOND
 
 
@@ -31,6 +32,8 @@ def test_the_watchdog_repeats_lost_until_frames_return(graph):
         assert (result.targets[0].state, result.primary_id, result.header.frame_id) == (TargetBox.LOST, 1, "optical")
         assert started + 0.2 * SECOND <= stamp_ns(result) <= time.time_ns()
         assert result.targets[0].time_since_seen >= 0.2
+    overlay = graph.wait_until(graph.record(Image, "tracker/overlay").copy, "the last frame's overlay")[0]
+    assert tuple(ImageDecoder().decode(overlay)[round(START.y + START.height), round(START.x)]) == STATE_COLOURS["LOST"]
     status, values = rig.diagnosis()
     assert (status.level, values["state"]) == (DiagnosticStatus.ERROR, "LOST")
     assert is_on(rig.show(render(START)).targets[0], START)

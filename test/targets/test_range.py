@@ -77,6 +77,14 @@ def test_depth_is_matched_by_stamp():
     assert range_of(geometry) == pytest.approx(2.0, rel=0.001)
 
 
+def test_depth_is_waited_for_only_while_every_frame_has_its_own():
+    geometry, following = calibrated((0, wall())), STAMP_NS + 33 * MILLISECOND
+    range_of(geometry)
+    assert geometry.expects_depth(following)
+    range_of(geometry, seen(BOX, stamp_ns=following))
+    assert not geometry.expects_depth(following + 33 * MILLISECOND)
+
+
 def test_a_fast_target_is_looked_up_where_it_was_when_the_depth_was_taken():
     depth = np.roll(wall(), -72, axis=1)
     assert range_of(calibrated((-80, depth)), seen(BOX, velocity=(900.0, 0.0))) == pytest.approx(2.0, rel=0.001)

@@ -21,7 +21,7 @@ from visual_tracker.targets.timeline import SECOND
 from visual_tracker.threads import limit_opencv_threads
 
 
-class TrackerNode(LifecycleNode):  # type: ignore[misc]
+class TrackerNode(LifecycleNode):
     def __init__(self) -> None:
         super().__init__(
             "tracker", allow_undeclared_parameters=True, automatically_declare_parameters_from_overrides=True

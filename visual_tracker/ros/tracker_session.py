@@ -31,6 +31,7 @@ class Tracked(NamedTuple):
     header: Header
     image: Image
     snapshot: Snapshot
+    arrival_ns: int
     duration: float
 
 
@@ -42,14 +43,15 @@ class TrackerSession:
         self._outputs, self._diagnostics = outputs, diagnostics
         self.geometry = Geometry(settings.target_height, settings.depth_tolerance)
         self._decoder = ImageDecoder(settings.intensity_range)
-        self._held: Tracked | None = None
-        self._frame_id, self._arrival_ns = "", 0
+        self._newest: Tracked | None = None
+        self._is_held = False
+        """The newest result waits for its depth image."""
         self._watchdog = node.create_timer(settings.frame_timeout, self._publish_lost, clock=STEADY_CLOCK)
-        self._depth_wait = node.create_timer(DEPTH_WAIT, self.publish_held, clock=STEADY_CLOCK)
-        self._matching = node.create_timer(POLL_PERIOD, lambda: self.inputs.match(), clock=STEADY_CLOCK)
+        self._depth_wait = node.create_timer(DEPTH_WAIT, self._publish_held, clock=STEADY_CLOCK)
         self._watchdog.cancel()
         self._depth_wait.cancel()
         self.inputs = self._subscribe()
+        self._matching = node.create_timer(POLL_PERIOD, lambda: self.inputs.match(), clock=STEADY_CLOCK)
         self._clicks = Clicks(node, [outputs.overlay_topic, self.inputs.base_topic], self.select)
 
     def apply(self, settings: NodeSettings) -> None:
@@ -57,7 +59,7 @@ class TrackerSession:
         self.geometry.target_height, self.geometry.depth_tolerance = settings.target_height, settings.depth_tolerance
         if settings.frame_timeout != old.frame_timeout:
             self._watchdog.timer_period_ns = round(settings.frame_timeout * SECOND)
-            if self._arrival_ns:
+            if self._newest:
                 self._watchdog.reset()  # Or the old period would run out first.
         if settings.intensity_range != old.intensity_range:
             self._decoder = ImageDecoder(settings.intensity_range)
@@ -66,26 +68,26 @@ class TrackerSession:
             self.inputs = self._subscribe()
 
     def select(self, box: Any, frame_stamp_ns: int = 0, add: bool = False) -> int:
-        self.publish_held()
+        self._publish_held()
         return self._targets.select(box, frame_stamp_ns, add)
 
     def remove(self, target_id: int) -> None:
-        self.publish_held()
+        self._publish_held()
         self._targets.remove(target_id)
 
     def close(self) -> None:
         """The last word on each target is LOST, so that nobody goes on steering by it."""
-        if self._arrival_ns:
-            self._publish_lost()
+        self._publish_lost()
         self.inputs.destroy()
         self._clicks.destroy()
         for timer in (self._watchdog, self._depth_wait, self._matching):
             self._node.destroy_timer(timer)
 
-    def publish_held(self) -> None:
-        tracked, self._held = self._held, None
-        if tracked is None:
+    def _publish_held(self) -> None:
+        tracked = self._newest
+        if not (tracked and self._is_held):
             return
+        self._is_held = False
         self._depth_wait.cancel()
         started = time.monotonic()
         snapshot = self.geometry.locate(tracked.snapshot)
@@ -117,7 +119,7 @@ class TrackerSession:
             self.select(box)
 
     def _track(self, message: Any) -> None:
-        self.publish_held()
+        self._publish_held()
         arrival_ns = time.monotonic_ns()
         decode = functools.partial(self._decoder.decode, message)
         try:
@@ -125,26 +127,30 @@ class TrackerSession:
         except ValueError as error:
             self._diagnostics.note_bad_frame(error)
             return
-        self._frame_id, self._arrival_ns = message.header.frame_id, arrival_ns
         snapshot = self._targets.update(
             image, stamp_ns(message), arrival_ns=arrival_ns, undecoded=(len(message.data), decode)
         )
-        self._clicks.note_frame(self._frame_id, snapshot.stamp_ns)
-        self._held = Tracked(message.header, image, snapshot, (time.monotonic_ns() - arrival_ns) / SECOND)
+        self._clicks.note_frame(message.header.frame_id, snapshot.stamp_ns)
+        duration = (time.monotonic_ns() - arrival_ns) / SECOND
+        self._newest, self._is_held = Tracked(message.header, image, snapshot, arrival_ns, duration), True
         if snapshot.targets and self.geometry.expects_depth(snapshot.stamp_ns):
             self._watchdog.reset()
             self._depth_wait.reset()
         else:
-            self.publish_held()
+            self._publish_held()
 
     def _on_depth(self) -> None:
-        if self._held and not self.geometry.expects_depth(self._held.snapshot.stamp_ns):
-            self.publish_held()
+        if self._newest and not self.geometry.expects_depth(self._newest.snapshot.stamp_ns):
+            self._publish_held()
 
     def _publish_lost(self) -> None:
-        self.publish_held()
+        self._publish_held()
+        if not (newest := self._newest):
+            return
         now = self._node.get_clock().now()
-        snapshot = self._targets.without_frames(now.nanoseconds, time.monotonic_ns() - self._arrival_ns)
+        snapshot = self._targets.without_frames(now.nanoseconds, time.monotonic_ns() - newest.arrival_ns)
         if snapshot.targets:
-            self._outputs.publish(snapshot, Header(stamp=now.to_msg(), frame_id=self._frame_id))
+            self._outputs.publish(snapshot, Header(stamp=now.to_msg(), frame_id=newest.header.frame_id))
+            # Or a viewer would go on showing a still target as tracked.
+            self._outputs.publish_overlay(newest.image, snapshot, newest.header, self._clicks.first_corner)
         self._diagnostics.note_snapshot(snapshot, is_silent=True)
