@@ -2,9 +2,11 @@ import pytest
 from rclpy.serialization import deserialize_message
 from recordings import BOX, camera_info, image_messages, run, type_store, write_bag
 from sensor_msgs.msg import CameraInfo, Image
+from tracker_rig import Rig
 from visual_tracker.msg import TargetBoxArray
 
 from visual_tracker.media.bags import Bag
+from visual_tracker.trackers import DEFAULT_TRACKER
 
 
 def for_rclpy(message, kind):
@@ -19,13 +21,11 @@ def test_track_on_a_bag_writes_the_messages_that_the_node_publishes(graph, tmp_p
     with Bag(tmp_path / "results") as results:
         written = [for_rclpy(entry.message, TargetBoxArray) for entry in results.messages(["/tracker/targets"])]
 
-    graph.start("tracker_node", {"initial_box": BOX, "target_height": 0.4, "frame_timeout": 60.0})
-    published = graph.record(TargetBoxArray, "tracker/targets")
-    camera, lens = graph.publisher(Image, "image"), graph.publisher(CameraInfo, "camera_info")
-    graph.wait_until(lambda: camera.get_subscription_count() and lens.get_subscription_count(), "the node")
+    rig = Rig(graph, {"tracker": DEFAULT_TRACKER, "initial_box": BOX, "target_height": 0.4})
+    published, lens = rig.results, rig.connect(CameraInfo, "camera_info")
     for count, (_, image) in enumerate(images, 1):
         lens.publish(for_rclpy(info[1], CameraInfo))
-        camera.publish(for_rclpy(image, Image))
+        rig.camera.publish(for_rclpy(image, Image))
         graph.wait_until(lambda count=count: len(published) == count, "a box")
 
     assert written[-1].targets[0].range > 1

@@ -6,11 +6,13 @@ A command is a module with `add_arguments(parser)` and `run(arguments) -> int`. 
 from __future__ import annotations
 
 import argparse
+import contextlib
 import importlib
 import os
 import re
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NoReturn
 
 from visual_tracker.media.urls import without_secrets
@@ -46,7 +48,8 @@ def main(argv: Sequence[str] | None = None) -> int:
                 command.add_arguments(command_parser)
                 command_parser.set_defaults(run=command.run)
         arguments = parser.parse_args(words or ["--help"])
-        return arguments.run(arguments)
+        with _one_interruption():
+            return arguments.run(arguments)
     except BrokenPipeError:  # as in `| head`. Python flushes once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED
@@ -56,6 +59,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("visual-tracker: interrupted", file=sys.stderr)
         return INTERRUPTED
+
+
+@contextlib.contextmanager
+def _one_interruption() -> Iterator[None]:
+    """Ctrl-C or SIGTERM raises KeyboardInterrupt once. A second must not spoil the saving of the results."""
+    signals = (signal.SIGINT, signal.SIGTERM)
+
+    def interrupt(*_: object) -> None:
+        for number in signals:
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    with contextlib.ExitStack() as stack:
+        for number in signals:
+            stack.callback(signal.signal, number, signal.signal(number, interrupt))
+        yield
 
 
 def _with_negative_lists_attached(argv: Sequence[str]) -> list[str]:

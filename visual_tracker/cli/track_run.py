@@ -6,9 +6,7 @@ import argparse
 import collections
 import contextlib
 import itertools
-import signal
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 from visual_tracker.cli.main import FAILED
@@ -52,7 +50,6 @@ class _Run:
     def to_the_end(self) -> int:
         """Whatever ends the run early is raised after the results so far have been saved."""
         with contextlib.ExitStack() as stack:
-            stack.enter_context(_one_interruption())
             records = self._open_results(stack)
             try:
                 self._follow(records)
@@ -120,22 +117,6 @@ class _Run:
         if len(self._warnings) < MAX_WARNINGS and message not in self._warnings:
             self._warnings.add(message)
             _say(f"warning: {message}")
-
-
-@contextlib.contextmanager
-def _one_interruption() -> Iterator[None]:
-    """Ctrl-C or SIGTERM raises KeyboardInterrupt once. A second must not spoil the saving of the results."""
-    signals = (signal.SIGINT, signal.SIGTERM)
-
-    def interrupt(*_: object) -> None:
-        for number in signals:
-            signal.signal(number, signal.SIG_IGN)
-        raise KeyboardInterrupt
-
-    with contextlib.ExitStack() as stack:
-        for number in signals:
-            stack.callback(signal.signal, number, signal.signal(number, interrupt))
-        yield
 
 
 def _say(message: str) -> None:

@@ -45,8 +45,13 @@ def _processes(workers: int) -> Iterator[tuple[Executor, int]]:
     pool = ProcessPoolExecutor(
         workers, multiprocessing.get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_DFL)
     )
+    others = set(multiprocessing.active_children())
     try:
         yield pool, workers
+    except KeyboardInterrupt:  # Shutting down would wait for the jobs that are running.
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
 
