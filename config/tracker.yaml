@@ -2,7 +2,7 @@
 # `/**` matches any node name and namespace; under another key, ROS ignores the file without a word.
 /**:
   ros__parameters:
-    # tracker: kcf                        # then its settings go under its name:
+    # tracker: kcf                        # fusion if absent; its settings go under its name:
     # kcf:
     #   watch: true
     # initial_box: "70,150,78,72"         # x,y,width,height in the first frame

@@ -67,7 +67,7 @@ class Target:
             velocity=self._velocity if is_current else UNKNOWN_VELOCITY,
             truncated=_is_cut(box.x, box.width, self._shape[1]) or self._cut_height(),
             whole_height=not (self._began_cut or self._cut_height()),
-            follows_size=getattr(self._tracker, "follows_size", True),
+            follows_size=self._tracker.follows_size,
             time_since_seen=(time_ns - self._seen_ns) / SECOND,
             interference_duration=0.0 if self._disturbed_ns is None else (time_ns - self._disturbed_ns) / SECOND,
         )
