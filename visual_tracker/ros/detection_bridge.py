@@ -6,17 +6,16 @@ import functools
 import math
 import time
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from rclpy.node import Node
 
 from visual_tracker.msg import TargetBox, TargetBoxArray
 from visual_tracker.ros.parameters import NodeParameters
 from visual_tracker.ros.running import run_node
+from visual_tracker.ros.selection_settings import BridgeSettings
 from visual_tracker.ros.subscriptions import POLL_PERIOD, STEADY_CLOCK, MatchedSubscription
-from visual_tracker.ros.tracker_client import TRACKER_NODE_HELP, TrackerClient
+from visual_tracker.ros.tracker_client import TrackerClient
 from visual_tracker.srv import SetTarget
-from visual_tracker.trackers.settings import Settings, setting
 
 try:
     from vision_msgs.msg import Detection2DArray
@@ -27,14 +26,6 @@ except ModuleNotFoundError as error:
 
 ANSWER_TIMEOUT = 5.0
 """Seconds. A tracker that was restarted never answers what it was asked before."""
-
-
-@dataclass(frozen=True)
-class BridgeSettings(Settings):
-    class_id: str = setting("", "The class to start on; empty for any. Setting it while running picks anew")
-    min_score: float = setting(0.5, "Detections that score less are passed over", (0, 1))
-    reselect_after: float = setting(0.0, "Seconds without the primary target until it picks anew; 0 never", (0, 86400))
-    tracker_node: str = setting("tracker", TRACKER_NODE_HELP)
 
 
 class DetectionBridge(Node):

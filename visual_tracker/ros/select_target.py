@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass
 from typing import Any
 
 from rclpy.node import Node
@@ -11,26 +10,14 @@ from rclpy.node import Node
 from visual_tracker.media.decoding import ImageDecoder
 from visual_tracker.ros.parameters import NodeParameters
 from visual_tracker.ros.running import run_node
+from visual_tracker.ros.selection_settings import SelectSettings
 from visual_tracker.ros.selection_window import SelectionWindow
 from visual_tracker.ros.subscriptions import POLL_PERIOD, STEADY_CLOCK, MatchedSubscription
 from visual_tracker.ros.topics import is_remapped, transport_topic
-from visual_tracker.ros.tracker_client import TRACKER_NODE_HELP, TrackerClient
+from visual_tracker.ros.tracker_client import TrackerClient
 from visual_tracker.threads import limit_opencv_threads
-from visual_tracker.trackers.settings import Settings, setting, unknown_name
 
 REFRESH_PERIOD = 1 / 30
-_TRANSPORTS = ("compressed", "raw")
-
-
-@dataclass(frozen=True)
-class SelectSettings(Settings):
-    tracker_node: str = setting("tracker", TRACKER_NODE_HELP)
-    image_transport: str = setting("compressed", "compressed or raw")
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.image_transport not in _TRANSPORTS:
-            raise ValueError(unknown_name("image_transport", self.image_transport, _TRANSPORTS))
 
 
 class SelectTarget(Node):

@@ -10,8 +10,6 @@ from rclpy.node import Node
 from visual_tracker.srv import RemoveTarget, SetTarget
 from visual_tracker.vision.boxes import Box
 
-TRACKER_NODE_HELP = "The tracker node's name, with its namespace if that differs"
-
 
 class TrackerClient:
     """Nothing here blocks. Each answer goes to a callback, and has `success` and `message`."""

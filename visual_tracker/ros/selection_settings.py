@@ -1,0 +1,29 @@
+"""The parameters of the two nodes that choose a target: select_target and detection_bridge."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from visual_tracker.trackers.settings import Settings, setting, unknown_name
+
+_TRACKER_NODE_HELP = "The tracker node's name, with its namespace if that differs"
+_TRANSPORTS = ("compressed", "raw")
+
+
+@dataclass(frozen=True)
+class SelectSettings(Settings):
+    tracker_node: str = setting("tracker", _TRACKER_NODE_HELP)
+    image_transport: str = setting("compressed", "compressed or raw")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.image_transport not in _TRANSPORTS:
+            raise ValueError(unknown_name("image_transport", self.image_transport, _TRANSPORTS))
+
+
+@dataclass(frozen=True)
+class BridgeSettings(Settings):
+    class_id: str = setting("", "The class to start on; empty for any. Setting it while running picks anew")
+    min_score: float = setting(0.5, "Detections that score less are passed over", (0, 1))
+    reselect_after: float = setting(0.0, "Seconds without the primary target until it picks anew; 0 never", (0, 86400))
+    tracker_node: str = setting("tracker", _TRACKER_NODE_HELP)
