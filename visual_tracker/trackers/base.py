@@ -15,12 +15,16 @@ from visual_tracker.trackers.settings import Settings, SomeSettings
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import MIN_SIDE, Box, as_box
 
-FRAME_PERIOD = 1 / 30
+FRAME_PERIOD = 0.033
 """Seconds assumed between frames whose stamps are absent or do not advance."""
+STAMP_DIGITS = 3
+"""Intervals count in milliseconds, so that the rounding in a bag's stamps cannot change a box."""
 
 
 class Tracker(abc.ABC, Generic[SomeSettings]):
     settings_type: ClassVar[type[Settings]]
+    follows_size: bool = True
+    """False if the box keeps its first size, which then says nothing about the target's range."""
 
     def __init__(self, settings: SomeSettings) -> None:
         self.settings = settings
@@ -55,7 +59,7 @@ class Tracker(abc.ABC, Generic[SomeSettings]):
         if elapsed < 0 or image.shape[:2] != self._last_shape[:2]:
             self.interrupt()
         self._stamp, self._last_shape = stamp, image.shape
-        result = self._step(self._like_first(image), elapsed if elapsed > 0 else FRAME_PERIOD)
+        result = self._step(self._like_first(image), max(round(elapsed, STAMP_DIGITS), 0.0) or FRAME_PERIOD)
         if image.shape[:2] == self._shape[:2]:
             return result
         box = result.box.rescaled(image.shape[1] / self._shape[1], image.shape[0] / self._shape[0])

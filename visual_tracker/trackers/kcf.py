@@ -27,6 +27,7 @@ class KcfSettings(WatchedSettings):
 
 class KcfTracker(WatchedTracker[KcfSettings]):
     settings_type = KcfSettings
+    follows_size = False
 
     def _begin(self, image: Image, box: Box) -> None:
         self._box = box

@@ -10,9 +10,10 @@ from visual_tracker.trackers.settings import unknown_name
 if TYPE_CHECKING:
     from visual_tracker.trackers.base import Tracker
 
-DEFAULT_TRACKER = "kcf"
+DEFAULT_TRACKER = "fusion"
 
 _TRACKERS = {
+    "fusion": ("fusion", "FusionTracker"),
     "kcf": ("kcf", "KcfTracker"),
     "opencv_csrt": ("opencv", "OpenCvCsrtTracker"),
     "opencv_kcf": ("opencv", "OpenCvKcfTracker"),

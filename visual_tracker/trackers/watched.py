@@ -6,11 +6,20 @@ import abc
 import dataclasses
 from typing import TypeVar
 
+from visual_tracker.appearance.target_model import TargetModel
 from visual_tracker.trackers.base import Tracker
+from visual_tracker.trackers.detector import OCCLUDED_ABOVE, Detector, learning_weight
 from visual_tracker.trackers.result import Result, State
+from visual_tracker.trackers.search import Search
 from visual_tracker.trackers.settings import Settings, setting
 from visual_tracker.vision.arrays import Image
-from visual_tracker.vision.boxes import Box
+from visual_tracker.vision.boxes import Box, overlap
+from visual_tracker.vision.poses import Pose
+from visual_tracker.vision.scene import Scene
+
+WATCH_CELLS, WATCH_COLOUR = 24, 0.5
+ON_TARGET_ABOVE, ASTRAY = 0.4, 20.0
+"""A box that overlaps the detector's sighting by less loses this much evidence for each unit that is missing."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,8 +31,11 @@ SomeWatchedSettings = TypeVar("SomeWatchedSettings", bound=WatchedSettings)
 
 
 class WatchedTracker(Tracker[SomeWatchedSettings]):
+    _detector: Detector | None = None
+
     def interrupt(self) -> None:
-        pass
+        if self._detector:
+            self._detector.lose()
 
     @abc.abstractmethod
     def _begin(self, image: Image, box: Box) -> None:
@@ -40,8 +52,31 @@ class WatchedTracker(Tracker[SomeWatchedSettings]):
     def _start(self, image: Image, box: Box) -> None:
         self._begin(image, box)
         self._last_box = box
+        if self.settings.watch:
+            self._detector = Detector(TargetModel(Scene(image), box, WATCH_CELLS, WATCH_COLOUR), box)
+            self._search = Search(self._detector.model)
+            self._search.survey(Pose(box))
 
     def _step(self, image: Image, elapsed: float) -> Result:
-        box = self._locate(image)
-        self._last_box = box or self._last_box
-        return Result(self._last_box, State.TRACKING if box else State.LOST, 1.0 if box else 0.0)
+        found = self._locate(image)
+        self._last_box = box = found or self._last_box
+        if not self._detector:
+            return Result(box, State.TRACKING if found else State.LOST, 1.0 if found else 0.0)
+        self._detector.model.scene.advance(image, elapsed)
+        result = self._judged(self._detector, box) if found else self._detector.admit(box, Pose(box))
+        covered = self._occluded_fraction()
+        if result.state is not State.LOST and covered is not None:
+            result = dataclasses.replace(
+                result, interference=dataclasses.replace(result.interference, occluded_fraction=covered)
+            )
+        return dataclasses.replace(result, box=box)
+
+    def _judged(self, detector: Detector, box: Box) -> Result:
+        pose = Pose(box)
+        sighting = detector.model.sight(pose)
+        evidence = sighting.evidence - ASTRAY * max(ON_TARGET_ABOVE - float(overlap(sighting.pose.box, box)), 0.0)
+        if not detector.believes(evidence):
+            return detector.admit(box, pose)
+        if learning_weight(evidence) == 1:
+            self._search.survey(sighting.pose)
+        return detector.claim(pose, sighting, evidence)

@@ -31,17 +31,32 @@ def taper(shape: tuple[int, ...]) -> Array:
     return functools.reduce(np.multiply.outer, [np.hanning(length + 2)[1:-1] for length in shape]).astype(np.float32)
 
 
-def bell(shape: tuple[int, ...], sigma: float) -> Array:
-    """A Gaussian of height 1 at the middle: the response that a filter is trained to give."""
-    axes = [np.exp(-0.5 * ((np.arange(length) - length // 2) / sigma) ** 2) for length in shape]
+@functools.lru_cache(maxsize=32)
+def flat_taper(shape: tuple[int, ...], ramp: float) -> Array:
+    """A window that falls to 0 over `ramp` cells at each edge, so that a peak's height does not depend on its place."""
+    depths = [np.minimum(np.arange(length) + 1, length - np.arange(length)) for length in shape]
+    axes = [np.sin(np.minimum(depth / ramp, 1) * np.pi / 2) ** 2 for depth in depths]
     return functools.reduce(np.multiply.outer, axes).astype(np.float32)
+
+
+def bell(shape: tuple[int, ...], sigma: float, offset: tuple[float, float] = (0.0, 0.0)) -> Array:
+    """A Gaussian of height 1, `offset` (down, right) from the middle: the response that a filter is trained to give."""
+    rows, columns = (
+        np.exp(-0.5 * ((np.arange(length) - length // 2 - shift) / sigma) ** 2)
+        for length, shift in zip(shape, offset, strict=True)
+    )
+    return np.multiply.outer(rows, columns).astype(np.float32)
 
 
 def grid_for(width: float, height: float, cells: float, shortest: int = 8) -> tuple[int, int]:
     """Even (rows, columns) of about `cells`² in all and in these proportions, at lengths that transform fast."""
     stretch = min(max(math.sqrt(width / height), shortest / cells), cells / shortest)
-    rows, columns = (2 * fft.next_fast_len(round(length / 2)) for length in (cells / stretch, cells * stretch))
-    return rows, columns
+    return fast_length(cells / stretch), fast_length(cells * stretch)
+
+
+def fast_length(length: float) -> int:
+    """An even length, of about this one, that transforms fast."""
+    return 2 * int(fft.next_fast_len(round(length / 2)))
 
 
 def vertex(before: float, at: float, after: float) -> float:

@@ -1,0 +1,88 @@
+"""A target's looks: HOG and tones of its box, compared by cosine with those remembered of it and of impostors.
+
+Judging a look against both is PMLT's idea, and keeping the first frame's for good is SCM's.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from visual_tracker.vision.arrays import Array
+from visual_tracker.vision.boxes import Box
+from visual_tracker.vision.features import tones
+from visual_tracker.vision.hog import hog
+from visual_tracker.vision.patches import grey
+from visual_tracker.vision.poses import Pose
+from visual_tracker.vision.scene import Scene
+
+CONTEXT = 1.6
+"""A portrait's extent, in target sizes."""
+PORTRAIT_CELLS = 10
+PORTRAIT_TONES = 0.3
+RECENT_RATE = 0.1
+KEPT_LOOKS, KEPT_IMPOSTORS = 32, 48
+NEW_LOOK_BELOW, NEW_IMPOSTOR_BELOW = 0.85, 0.75
+CLUTTER = 0.2
+"""The cosine that some part of any picture reaches."""
+_RECENT = -1
+
+
+class Portraits:
+    """Describes boxes of one target's proportions, with some of their surroundings."""
+
+    def __init__(self, box: Box) -> None:
+        stretch = min(max((box.width / box.height) ** 0.4, 0.4), 2.5)
+        self.grid = round(PORTRAIT_CELLS / stretch), round(PORTRAIT_CELLS * stretch)
+        rows, columns = (round(length * (1 - 1 / CONTEXT) / 2 - 0.15) for length in self.grid)
+        self._inside = np.s_[:, :, rows : self.grid[0] - rows, columns : self.grid[1] - columns]
+
+    def take(self, scene: Scene, poses: Sequence[Pose]) -> Array:
+        """(poses, channels, rows, columns)."""
+        patches = np.array([scene.cut(pose.box.grown(CONTEXT), self.grid, pose.angle) for pose in poses])
+        cells = hog(grey(patches.reshape(-1, *patches.shape[2:])).reshape(patches.shape[:3]))
+        return np.concatenate([cells, PORTRAIT_TONES * tones(patches)], 1)
+
+    def looks(self, portraits: Array) -> Array:
+        """The target's own part of each portrait, as unit vectors of the same form."""
+        return unit(centred(portraits[self._inside]))
+
+
+def centred(maps: Array) -> Array:
+    return maps - maps.mean((2, 3), keepdims=True)
+
+
+def unit(maps: Array) -> Array:
+    return maps / (np.sqrt(np.einsum("ncyx,ncyx->n", maps, maps)) + 1e-6)[:, None, None, None]
+
+
+class LookMemory:
+    def __init__(self, look: Array) -> None:
+        self._recent = look.flatten()
+        self._looks = np.tile(look.ravel(), (KEPT_LOOKS, 1))
+        self._impostors = np.zeros((KEPT_IMPOSTORS, look.size), np.float32)
+        self._looks_added = self._impostors_added = 0
+
+    def lead(self, look: Array) -> float:
+        """By how much its best cosine with the target's looks exceeds its best with an impostor's."""
+        flat = look.ravel()
+        return float((self._looks @ flat).max()) - max(float((self._impostors @ flat).max()), CLUTTER)
+
+    def learn(self, look: Array, weight: float) -> None:
+        self._recent += weight * RECENT_RATE * (look.ravel() - self._recent)
+        self._looks[_RECENT] = self._recent / (np.linalg.norm(self._recent) + 1e-6)
+
+    def remember(self) -> None:
+        """Keep the recent look if it is new. The oldest goes, but never the first."""
+        if (self._looks[:_RECENT] @ self._looks[_RECENT]).max() < NEW_LOOK_BELOW:
+            self._looks[1 + self._looks_added % (KEPT_LOOKS - 2)] = self._looks[_RECENT]
+            self._looks_added += 1
+
+    def add_impostor(self, look: Array) -> None:
+        known = self._impostors @ look.ravel()
+        if known.max() > NEW_IMPOSTOR_BELOW:
+            self._impostors[known.argmax()] = look.ravel()
+        else:
+            self._impostors[self._impostors_added % KEPT_IMPOSTORS] = look.ravel()
+            self._impostors_added += 1

@@ -1,0 +1,88 @@
+"""The shared interference detector: whether to claim a sighting, how much to learn from it, and what to report.
+
+It takes more evidence to claim a lost target again than to keep one, because a confident wrong box is the worst fault.
+"""
+
+from __future__ import annotations
+
+import math
+
+from visual_tracker.appearance.occlusion import OcclusionMap
+from visual_tracker.appearance.target_model import Sighting, TargetModel
+from visual_tracker.appearance.views import Views
+from visual_tracker.trackers.result import Interference, Result, State
+from visual_tracker.vision.boxes import Box
+from visual_tracker.vision.poses import Pose
+
+LOSE_BELOW, RESUME_ABOVE = -0.3, 2.5
+LEARN_FROM, LEARN_FULLY = -0.3, 2.0
+DISTURBED_BELOW = 0.8
+"""These are all log odds."""
+
+RELIT_FOR = 0.5
+"""Seconds for which a step in the light is reported."""
+LARGE_MOTION = 0.8
+"""Target sides in one frame."""
+IN_VIEW_ABOVE = 0.8
+OCCLUDED_ABOVE = 0.4
+EDGE_MARGIN = 1.3
+"""A target that vanishes with a box this much larger cut by the image's edge has probably left."""
+
+
+class Detector:
+    def __init__(self, model: TargetModel, box: Box) -> None:
+        self.model = model
+        self.lost = False
+        self._views = Views(model.scene, Pose(box))
+        self._occlusion = OcclusionMap(model.first_look)
+        self._last = Pose(box)
+        self._left_view = False
+
+    def believes(self, evidence: float) -> bool:
+        return evidence > (RESUME_ABOVE if self.lost else LOSE_BELOW)
+
+    def lose(self) -> None:
+        if not self.lost:
+            self.lost, self._left_view = True, False
+            self.model.forget_doubtful()
+
+    def claim(self, pose: Pose, sighting: Sighting, evidence: float) -> Result:
+        """Report the target at `pose`, and learn from the sighting as far as the evidence allows."""
+        scene, weight, box = self.model.scene, learning_weight(evidence), pose.upright
+        self.model.learn(sighting, weight)
+        view_scores, relit = self._views.update(scene, sighting.pose, weight)
+        covered = self._occlusion.update(sighting.look, weight)
+        relit = relit or scene.since_light_step < RELIT_FOR
+        leaving = box.visible_fraction(scene.width, scene.height) < IN_VIEW_ABOVE
+        interference = Interference(
+            occlusion=covered > OCCLUDED_ABOVE and not relit and not leaving,
+            illumination=relit,
+            large_motion=self._last.distance(pose) > LARGE_MOTION,
+            out_of_view=leaving,
+            occluded_fraction=covered,
+            view_scores=view_scores,
+        )
+        self.lost, self._last = False, pose
+        state = State.INTERFERED if interference.causes or evidence < DISTURBED_BELOW else State.TRACKING
+        return Result(box, state, _chance(evidence), interference)
+
+    def admit(self, box: Box, expected: Pose) -> Result:
+        """Report the target as lost, with `box` as the guess. `expected` is where its motion would have taken it."""
+        self.lose()
+        scene = self.model.scene
+        self._left_view |= expected.upright.grown(EDGE_MARGIN).visible_fraction(scene.width, scene.height) < 0.9
+        relit = scene.since_light_step < RELIT_FOR or scene.is_blind
+        moved = self._last.distance(expected) > LARGE_MOTION
+        covered = not (self._left_view or relit)
+        view_scores, _ = self._views.update(scene, expected, 0.0)
+        self._last = expected
+        interference = Interference(covered, relit, moved, self._left_view, 1.0 if covered else math.nan, view_scores)
+        return Result(box, State.LOST, 0.1, interference)
+
+
+def learning_weight(evidence: float) -> float:
+    return min(max((evidence - LEARN_FROM) / (LEARN_FULLY - LEARN_FROM), 0.0), 1.0)
+
+
+def _chance(evidence: float) -> float:
+    return 1 / (1 + math.exp(-0.6 * evidence))
