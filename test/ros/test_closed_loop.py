@@ -79,11 +79,12 @@ def test_the_robot_follows_stops_while_the_target_is_hidden_and_resumes(graph):
 
 def test_killing_the_camera_stops_the_robot(graph):
     commands = graph.record(Twist, "cmd_vel")
-    graph.start("follow_node", remap=FOLLOW)
+    follow = graph.start("follow_node", remap=FOLLOW)
     graph.wait_until(lambda: commands, "follow_node")
     graph.start("tracker_node", {"initial_box": list(demo.FIRST_BOX), "target_height": 0.5})
     camera = graph.start("camera_node", {"rate": 10})
     graph.wait_until(lambda: commands[-1].linear.x > 0, "the robot to drive")
     camera.kill()
     commands.clear()
-    graph.wait_until(lambda: commands[-4:] == [Twist()] * 4, "the robot to stop, and stay")
+    graph.wait_until(lambda: commands[-8:] == [Twist()] * 8, "the robot to stop, and stay")
+    assert follow.log.rpartition("following")[2].count("the target is lost") <= 1

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ament_index_python import get_package_prefix
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 
@@ -48,19 +49,25 @@ class Demo(Node):
             self.create_subscription(kind, f"tracker/{topic}", functools.partial(self._pair, half), QUEUE)
         self.create_subscription(Image, "tracker/overlay", self._film, QUEUE)
         box = ",".join(map(str, demo.FIRST_BOX))
-        # The scene's end is not a camera failure to report.
+        # The scene's end is not a loss to report.
         parameters = f"tracker:={tracker}", f"initial_box:={box}", "frame_timeout:=10"
         self._tracker = processes.enter_context(_running("tracker_node", *parameters))
-        self._camera = processes.enter_context(_running("camera_node"))
+        self._camera: subprocess.Popen[bytes] | None = None
+        self._processes = processes
+        self.create_subscription(DiagnosticArray, "/diagnostics", self._start_camera, 1)
         self._deadline = time.monotonic() + START_TIMEOUT
         self.create_timer(POLL_PERIOD, self._supervise)
 
+    def _start_camera(self, _: DiagnosticArray) -> None:
+        """Only once the tracker is heard here, or the scene's beginning could go unfilmed."""
+        self._camera = self._camera or self._processes.enter_context(_running("camera_node"))
+
     def _supervise(self) -> None:
-        if self._tracker.poll() is not None or self._camera.poll():
+        if self._tracker.poll() is not None or (self._camera and self._camera.poll()):
             raise OSError("a node has failed; its message is above")
         if not self._filmed and time.monotonic() > self._deadline:
             raise OSError("the nodes do not hear each other; does a firewall block UDP on this computer?")
-        if self._filmed and self._camera.poll() == 0:
+        if self._filmed and self._camera and self._camera.poll() == 0:
             print(f"The tracker answered {self._answered} of {demo.FRAME_COUNT} frames.")
             raise Finished
 
@@ -93,7 +100,7 @@ class Demo(Node):
 @contextlib.contextmanager
 def _running(executable: str, *parameters: str) -> Iterator[subprocess.Popen[bytes]]:
     command = [f"{get_package_prefix('visual_tracker')}/lib/visual_tracker/{executable}", "--ros-args"]
-    command += ["--log-level", "warn", *(word for parameter in parameters for word in ("-p", parameter))]
+    command += ["--log-level", "error", *(word for parameter in parameters for word in ("-p", parameter))]
     # In a session of its own, so that Ctrl-C reaches it only from here, and is not taken for its failure.
     with subprocess.Popen(command, start_new_session=True) as process:
         try:

@@ -21,7 +21,7 @@ class FollowNode(Node):
         adjustable = {entry.name for entry in FollowSettings.describe()} - {"stamped", "timeout"}
         self._settings = NodeParameters(self, FollowSettings, adjustable)
         settings = self._settings.current
-        self._reason = ""
+        self._is_stopped, self._reasons = True, set[str]()
         self._commands = self.create_publisher(TwistStamped if settings.stamped else Twist, "cmd_vel", 1)
         topic = self.create_subscription(TargetBoxArray, "targets", self._follow, 1).topic_name
         silence = Command(f"stopped: no results on {topic}; is 'targets' remapped to a running tracker's?")
@@ -42,8 +42,10 @@ class FollowNode(Node):
             header = Header(stamp=self.get_clock().now().to_msg(), frame_id=self._settings.current.frame_id)
             message = TwistStamped(header=header, twist=message)
         self._commands.publish(message)
-        if command.reason != self._reason:
-            self._reason = command.reason
+        # Each reason is logged once in a stop, because with a dead camera two of them take turns.
+        if command.reason not in self._reasons:
+            self._reasons = (self._reasons if self._is_stopped and command.is_stop else set()) | {command.reason}
+            self._is_stopped = command.is_stop
             self.get_logger().info(command.reason)
 
 

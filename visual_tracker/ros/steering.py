@@ -36,6 +36,10 @@ class Command(NamedTuple):
     turn_rate: float = 0.0
     tilt_rate: float = 0.0
 
+    @property
+    def is_stop(self) -> bool:
+        return self.reason.startswith("stopped")
+
 
 def steer(boxes: Any, age: float, settings: FollowSettings) -> Command:
     """The answer to a TargetBoxArray whose frame was taken `age` seconds ago."""
