@@ -60,6 +60,7 @@ class OpenCvCsrtTracker(OpenCvTracker[WatchedSettings]):
 
 class OpenCvKcfTracker(OpenCvTracker[WatchedSettings]):
     settings_type = WatchedSettings
+    follows_size = False
 
     def _create(self) -> Any:
         return _from_opencv("TrackerKCF_create", _CONTRIB)()
