@@ -14,6 +14,9 @@ DEFAULT_TRACKER = "fusion"
 
 _TRACKERS = {
     "fusion": ("fusion", "FusionTracker"),
+    "superpixel": ("superpixel", "SuperpixelTracker"),
+    "pmlt": ("pmlt", "PmltTracker"),
+    "scm": ("scm", "ScmTracker"),
     "kcf": ("kcf", "KcfTracker"),
     "opencv_csrt": ("opencv", "OpenCvCsrtTracker"),
     "opencv_kcf": ("opencv", "OpenCvKcfTracker"),
