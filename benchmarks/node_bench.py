@@ -84,7 +84,7 @@ class Timings(NamedTuple):
 
 
 def stream(graph, inputs, count, rate):
-    """Publish `count` times. `inputs` are pairs of a publisher and the messages that it goes through, camera first."""
+    """Publish `count` times. `inputs` are pairs of a publisher and the messages that it goes through, in order."""
     stamps, answers, claims = [], {}, []
 
     def publish():
@@ -100,7 +100,6 @@ def stream(graph, inputs, count, rate):
         claims.append(all(target.state != TargetBox.LOST for target in answer.targets))
 
     subscription = graph.node.create_subscription(TargetBoxArray, "tracker/targets", note, 100)
-    graph.wait_until(inputs[0][0].get_subscription_count, "the node to subscribe")
     graph.spin(DISCOVERY)
     timer = graph.node.create_timer(1 / rate, publish)
     graph.wait_until(lambda: len(stamps) == count, "the frames to be sent", timeout=harness.PATIENCE + count / rate)

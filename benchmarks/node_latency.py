@@ -34,7 +34,7 @@ def latency(new_graph, options, size):
             camera = graph.publisher(Image, "image", qos)
             graph.wait_until(camera.get_subscription_count, "the node to subscribe")
             cpu = cpu_seconds(node)
-            times, _ = stream(graph, [(camera, frames), info], round(options.seconds * RATE), RATE)
+            times, _ = stream(graph, [info, (camera, frames)], round(options.seconds * RATE), RATE)
             load = (cpu_seconds(node) - cpu) / options.seconds
             figures = 100 * np.isfinite(times).mean(), *np.nanpercentile(times, (50, 95)), 100 * load
             print_row(f"{size[0]}x{size[1]}", kind, *figures)

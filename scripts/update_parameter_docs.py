@@ -4,13 +4,19 @@ import json
 from pathlib import Path
 
 from visual_tracker.ros.camera_settings import CameraSettings
+from visual_tracker.ros.selection_settings import BridgeSettings, SelectSettings
 from visual_tracker.ros.steering import FollowSettings
 from visual_tracker.ros.tracker_settings import CHOICES, NodeSettings
 from visual_tracker.trackers import TRACKER_NAMES, tracker_type
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "parameters.md"
 MARK = "<!-- scripts/update_parameter_docs.py writes the rest of this page. -->\n"
-OTHER_NODES = {"camera_node": CameraSettings, "follow_node": FollowSettings}
+OTHER_NODES = {
+    "camera_node": CameraSettings,
+    "select_target": SelectSettings,
+    "detection_bridge": BridgeSettings,
+    "follow_node": FollowSettings,
+}
 
 
 def table(title, settings_type, choices=None):

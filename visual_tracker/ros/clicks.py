@@ -9,6 +9,7 @@ from geometry_msgs.msg import Point, PointStamped
 from rclpy.node import Node
 
 from visual_tracker.media.decoding import stamp_ns
+from visual_tracker.ros.endpoints import subscribe
 from visual_tracker.targets.corners import Corners
 from visual_tracker.trackers import Box
 
@@ -24,8 +25,8 @@ class Clicks:
         self._frame_id, self._stamp_ns = "", 0
         viewed = [base + transport for base in image_topics for transport in ("", "/compressed")]
         self._subscriptions = [
-            *(node.create_subscription(Point, f"{topic}_mouse_left", self._on_rqt, QUEUE) for topic in viewed),
-            node.create_subscription(PointStamped, FOXGLOVE_TOPIC, self._on_foxglove, QUEUE),
+            *(subscribe(node, Point, f"{topic}_mouse_left", self._on_rqt, QUEUE) for topic in viewed),
+            subscribe(node, PointStamped, FOXGLOVE_TOPIC, self._on_foxglove, QUEUE),
         ]
 
     @property

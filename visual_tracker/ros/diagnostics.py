@@ -8,6 +8,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 from std_msgs.msg import Header
 
+from visual_tracker.ros.endpoints import advertise
 from visual_tracker.ros.tracker_inputs import TrackerInputs, large_frames_advice
 from visual_tracker.targets import Snapshot
 from visual_tracker.targets.statistics import Rates, StreamStatistics
@@ -24,7 +25,7 @@ REPEAT_AFTER = 20.0
 class Diagnostics:
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._publisher = advertise(node, DiagnosticArray, "/diagnostics", 10)
         self._warned_at: dict[str, float] = {}
         self.restart()
 

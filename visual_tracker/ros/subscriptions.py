@@ -13,10 +13,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-try:
-    from rclpy.event_handler import SubscriptionEventCallbacks
-except ImportError:  # Humble
-    from rclpy.qos_event import SubscriptionEventCallbacks
+from visual_tracker.ros.endpoints import subscribe
 
 POLL_PERIOD = 0.25
 STEADY_CLOCK = Clock(clock_type=ClockType.STEADY_TIME)
@@ -89,6 +86,4 @@ class MatchedSubscription:
         )
 
     def _subscribe(self) -> Any:
-        # The default callbacks would warn of a mismatch that is about to be mended.
-        events = SubscriptionEventCallbacks(use_default_callbacks=False)
-        return self._node.create_subscription(self._type, self._name, self._callback, self._qos, event_callbacks=events)
+        return subscribe(self._node, self._type, self._name, self._callback, self._qos)

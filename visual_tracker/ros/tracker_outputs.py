@@ -14,6 +14,7 @@ from visualization_msgs.msg import MarkerArray
 from visual_tracker.media.compositing import as_bgr
 from visual_tracker.media.drawing import STATE_COLOURS, draw_target
 from visual_tracker.msg import InterferenceStatus, InterferenceStatusArray, TargetBox, TargetBoxArray
+from visual_tracker.ros.endpoints import advertise
 from visual_tracker.ros.image_messages import jpeg_message, raw_message
 from visual_tracker.ros.markers import target_markers, target_pose
 from visual_tracker.targets import Snapshot
@@ -29,12 +30,12 @@ RESULT_QUEUE = 10
 
 class TrackerOutputs:
     def __init__(self, node: Node) -> None:
-        self._targets = node.create_publisher(TargetBoxArray, "~/targets", RESULT_QUEUE)
-        self._interference = node.create_publisher(InterferenceStatusArray, "~/interference", RESULT_QUEUE)
-        self._pose = node.create_publisher(PoseStamped, "~/pose", RESULT_QUEUE)
-        self._markers = node.create_publisher(MarkerArray, "~/markers", RESULT_QUEUE)
-        self._overlay = node.create_publisher(sensor_msgs.Image, "~/overlay", 1)
-        self._jpeg = node.create_publisher(sensor_msgs.CompressedImage, f"{self._overlay.topic_name}/compressed", 1)
+        self._targets = advertise(node, TargetBoxArray, "~/targets", RESULT_QUEUE)
+        self._interference = advertise(node, InterferenceStatusArray, "~/interference", RESULT_QUEUE)
+        self._pose = advertise(node, PoseStamped, "~/pose", RESULT_QUEUE)
+        self._markers = advertise(node, MarkerArray, "~/markers", RESULT_QUEUE)
+        self._overlay = advertise(node, sensor_msgs.Image, "~/overlay", 1)
+        self._jpeg = advertise(node, sensor_msgs.CompressedImage, f"{self._overlay.topic_name}/compressed", 1)
         self.overlay_topic: str = self._overlay.topic_name
 
     def publish(self, snapshot: Snapshot, header: Header) -> None:
