@@ -1,7 +1,7 @@
 """Publishers and subscriptions without rclpy's default QoS warnings.
 
-Those cost two handlers apiece, which the executor goes through between a frame's arrival and its callback. The other end
-of a mismatched topic still warns.
+Those cost two handlers apiece, which the executor goes through between a frame's arrival and its callback.
+The other end of a mismatched topic still warns.
 """
 
 from __future__ import annotations
