@@ -17,9 +17,22 @@ INTERIOR = 0.9
 _BIN_OF = np.array([[LEVELS**2, LEVELS, 1]], np.float32)
 
 
+SPACE=1
+BLUR=(0.8,0.4)
+CHROMA=0.6
+_c={}
+def _tables():
+    k=(SPACE,BLUR,CHROMA)
+    if k not in _c:
+        v=np.arange(256.);y=v//16;d=(v-128)/90;ch=np.clip(8+8*np.sign(d)*abs(d)**CHROMA+.5,0,15).astype(int)
+        B=[np.exp(-.5*(np.subtract.outer(np.arange(16),np.arange(16))/max(s,.01))**2) for s in BLUR];B=[(b/b.sum(0)).astype(np.float32) for b in B]
+        _c[k]=(np.stack([y,ch,ch] if SPACE else [y,y,y],-1)[None].astype(np.uint16),B)
+    return _c[k]
+
 def colour_bins(patch: Image) -> Array:
     """Each BGR pixel's histogram bin."""
-    return cv2.transform((patch // (256 // LEVELS)).astype(np.uint16), _BIN_OF).astype(np.intp)
+    if SPACE: patch=cv2.cvtColor(patch,cv2.COLOR_BGR2YCrCb)
+    return cv2.transform(cv2.LUT(patch,_tables()[0]), _BIN_OF).astype(np.intp)
 
 
 class ColourModel:
@@ -32,8 +45,8 @@ class ColourModel:
     def learn(self, bins: Array, box: Box, rate: float) -> None:
         outside = np.ones(bins.shape, bool)
         outside[_slices(box)] = False
-        self._target += rate * (_histogram(_interior(bins, box)) - self._target)
-        self._around += rate * (_histogram(bins[outside]) - self._around)
+        self._target = self._target + rate * (_histogram(_interior(bins, box)) - self._target)
+        self._around = self._around + rate * (_histogram(bins[outside]) - self._around)
         self._chance = self._target / (self._target + self._around + 1e-4)
 
     def cover(self, bins: Array, width: float, height: float) -> Array:
@@ -60,4 +73,6 @@ def _interior(bins: Array, box: Box) -> Array:
 
 
 def _histogram(bins: Array) -> Array:
-    return np.bincount(bins, minlength=LEVELS**3).astype(np.float32) / max(len(bins), 1)
+    h = np.bincount(bins, minlength=LEVELS**3).astype(np.float32) / max(len(bins), 1)
+    a,b=_tables()[1]
+    return (b@((a@h.reshape(16,256)).reshape(256,16)@b.T).reshape(16,16,16)).ravel()

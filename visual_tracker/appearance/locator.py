@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box
 from visual_tracker.vision.correlation import bell, find_peak, flat_taper, grid_for
 from visual_tracker.vision.features import CompactFeatures, halved
+from visual_tracker.vision.patches import grey
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.regularised import RegularisedFilter
 from visual_tracker.vision.scene import Scene
@@ -26,6 +28,8 @@ REACH = 0.9
 """Sigma, in target sides, of the prior that prefers a window's middle."""
 COLOUR_RATE = 0.06
 FILTER_STEP = 1.2
+SLOW_RATE = 0.06
+MIX = 0.3
 
 
 class Fix(NamedTuple):
@@ -35,6 +39,8 @@ class Fix(NamedTuple):
     cues: Cues
     spectrum: Array
     bins: Array
+    pixels: Image
+    box: Box
     offset: tuple[float, float]
     """Cells right and down from the window's middle."""
 
@@ -51,23 +57,41 @@ class Locator:
         patch = self._cut(scene, Pose(box), self._grid)
         self._features = CompactFeatures(patch)
         self.filter = RegularisedFilter(self._spectrum(patch), self.target)
+        self.slow = copy.copy(self.filter)
+        self._lessons = 0
         self._colour = ColourModel(colour_bins(halved(patch)), self._in_bins(0.0, 0.0))
 
-    def locate(self, scene: Scene, near: Pose) -> Fix:
-        spectrum, bins, response, cover = self._respond(scene, near, self._grid)
-        peak = find_peak(response + self._colour_weight * cover, self._prior)
+    def branch(self) -> Locator:
+        """A copy that learns on its own."""
+        branch = copy.copy(self)
+        branch.slow = copy.copy(self.slow)
+        branch.filter, branch._colour = copy.copy(self.filter), copy.copy(self._colour)
+        return branch
+
+    def locate(self, scene: Scene, near: Pose, guide: Locator | None = None) -> Fix:
+        """With a `guide`, one of its branches, that chooses the place and this one only gives the cues."""
+        spectrum, bins, pixels = self._sample(scene, near, self._grid)
+        response, cover = self._respond(spectrum, bins)
+        leading = (guide or self).filter.respond(spectrum) + MIX * response
+        leading_cover = guide._colour.cover(bins, 2 * self.target[1], 2 * self.target[0]) if guide else cover
+        peak = find_peak(leading + (1 + MIX) * self._colour_weight * leading_cover, self._prior)
         rows, columns = self._grid
         at = min(round(rows + peak.down), 2 * rows - 1), min(round(columns + peak.right), 2 * columns - 1)
         right, down = peak.right / 2, peak.down / 2
         pose = near.slid(right / self.target[1], down / self.target[0])
         likeness = self._colour.likeness(bins, self._in_bins(right, down))
-        height, standing_out = response.item(at), cover.item(at) - cv2.mean(cover)[0]
+        height, rival = self._peak_and_rival(response, at)
+        standing_out = cover.item(at) - cv2.mean(cover)[0]
+        return Fix(pose, Cues(height, rival, standing_out, likeness), spectrum, bins, grey(pixels), self._in_bins(right, down), (right, down))
+
+    def _peak_and_rival(self, response: Array, at: tuple[int, int]) -> tuple[float, float]:
+        height = float(response[max(at[0] - 1, 0) : at[0] + 2, max(at[1] - 1, 0) : at[1] + 2].max())
         cv2.ellipse(response, (at[::-1], (2 * self.target[1], 2 * self.target[0]), 0), (0,), cv2.FILLED)
-        return Fix(pose, Cues(height, float(response.max()), standing_out, likeness), spectrum, bins, (right, down))
+        return height, float(response.max())
 
     def scan(self, scene: Scene, near: Pose, grid: tuple[int, int], count: int) -> list[tuple[float, Pose]]:
         """The best few places, with their scores, in a window of any size and with no prior."""
-        _, _, response, cover = self._respond(scene, near, grid)
+        response, cover = self._respond(*self._sample(scene, near, grid)[:2])
         response += self._colour_weight * cover
         found = []
         for _ in range(count):
@@ -79,13 +103,18 @@ class Locator:
 
     def learn(self, fix: Fix, weight: float) -> None:
         self.filter.learn(fix.spectrum, *fix.offset, weight * FILTER_STEP)
+        self._lessons += 1
+        if self._lessons % 4 == 0 and weight == 1:
+            self.slow.restore(self.slow.weights + max(SLOW_RATE, 4 / (self._lessons + 4)) * (self.filter.weights - self.slow.weights))
         self._colour.learn(fix.bins, self._in_bins(*fix.offset), weight * COLOUR_RATE)
 
-    def _respond(self, scene: Scene, near: Pose, grid: tuple[int, int]) -> tuple[Array, Array, Array, Array]:
+    def _sample(self, scene: Scene, near: Pose, grid: tuple[int, int]) -> tuple[Array, Array, Image]:
         patch = self._cut(scene, near, grid)
-        spectrum, bins = self._spectrum(patch), colour_bins(halved(patch))
-        cover = self._colour.cover(bins, 2 * self.target[1], 2 * self.target[0])
-        return spectrum, bins, self.filter.respond(spectrum), cover
+        pixels = halved(patch)
+        return self._spectrum(patch), colour_bins(pixels), pixels
+
+    def _respond(self, spectrum: Array, bins: Array) -> tuple[Array, Array]:
+        return self.slow.respond(spectrum), self._colour.cover(bins, 2 * self.target[1], 2 * self.target[0])
 
     def _cut(self, scene: Scene, near: Pose, grid: tuple[int, int]) -> Image:
         return scene.cut(near.box.grown(grid[1] / self.target[1], grid[0] / self.target[0]), grid, near.angle)

@@ -6,6 +6,7 @@ Judging a look against both is PMLT's idea, and keeping the first frame's for go
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,7 +27,7 @@ KEPT_LOOKS, KEPT_IMPOSTORS = 32, 48
 NEW_LOOK_BELOW, NEW_IMPOSTOR_BELOW = 0.85, 0.75
 CLUTTER = 0.2
 """The cosine that some part of any picture reaches."""
-_RECENT = -1
+PROBATION = 3
 
 
 class Portraits:
@@ -57,27 +58,49 @@ def unit(maps: Array) -> Array:
     return maps / (np.sqrt(np.einsum("ncyx,ncyx->n", maps, maps)) + 1e-6)[:, None, None, None]
 
 
+class Resemblance(NamedTuple):
+    """Cosines, from about 0 for unrelated looks to 1."""
+
+    first: float
+    remembered: float
+    impostor: float
+
+    @property
+    def lead(self) -> float:
+        return self.remembered - self.impostor
+
+
 class LookMemory:
     def __init__(self, look: Array) -> None:
         self._recent = look.flatten()
         self._looks = np.tile(look.ravel(), (KEPT_LOOKS, 1))
         self._impostors = np.zeros((KEPT_IMPOSTORS, look.size), np.float32)
+        self._on_probation: list[Array] = []
         self._looks_added = self._impostors_added = 0
 
-    def lead(self, look: Array) -> float:
-        """By how much its best cosine with the target's looks exceeds its best with an impostor's."""
-        flat = look.ravel()
-        return float((self._looks @ flat).max()) - max(float((self._impostors @ flat).max()), CLUTTER)
+    def compare(self, look: Array) -> Resemblance:
+        cosines = self._looks @ look.ravel()
+        impostor = float((self._impostors @ look.ravel()).max())
+        return Resemblance(cosines.item(0), float(cosines.max()), max(impostor, CLUTTER))
 
     def learn(self, look: Array, weight: float) -> None:
         self._recent += weight * RECENT_RATE * (look.ravel() - self._recent)
-        self._looks[_RECENT] = self._recent / (np.linalg.norm(self._recent) + 1e-6)
 
     def remember(self) -> None:
-        """Keep the recent look if it is new. The oldest goes, but never the first."""
-        if (self._looks[:_RECENT] @ self._looks[_RECENT]).max() < NEW_LOOK_BELOW:
-            self._looks[1 + self._looks_added % (KEPT_LOOKS - 2)] = self._looks[_RECENT]
+        """Put the recent look on probation, so that a slip cannot vouch for itself, and keep one that has served it."""
+        self._on_probation.append(self._recent / (np.linalg.norm(self._recent) + 1e-6))
+        if len(self._on_probation) > min(PROBATION, self._looks_added):
+            look = self._on_probation.pop(0)
+            if self._looks_added < PROBATION or (self._looks @ look).max() < NEW_LOOK_BELOW:
+                self._looks[1 + self._looks_added % (KEPT_LOOKS - 1)] = look
+                self._looks_added += 1
+
+    def settle(self) -> None:
+        """The target is lost. Its last looks are the best guide to it, but the very last may be of what hid it."""
+        for look in self._on_probation[:-1]:
+            self._looks[1 + self._looks_added % (KEPT_LOOKS - 1)] = look
             self._looks_added += 1
+        self._on_probation = []
 
     def add_impostor(self, look: Array) -> None:
         known = self._impostors @ look.ravel()

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from visual_tracker.appearance.looks import centred, unit
+from visual_tracker.appearance.looks import Portraits, centred, unit
 from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.correlation import taper
 from visual_tracker.vision.poses import Pose
+from visual_tracker.vision.scene import Scene
 
 NUDGES = (0.08, 0.08, 0.15)
 """Growth, widening and turn, as in `Pose.reshaped`."""
@@ -21,31 +22,35 @@ LEAST_CURVATURE = 0.04
 SHAPE_RATE = 0.09
 ANCHOR = 0.2
 """The first frame's weight, which holds back drift."""
-
-
-def nudged(pose: Pose) -> list[Pose]:
-    """The pose, then three nudged down, then the same three nudged up."""
-    return [pose, *(pose.reshaped(*step) for sign in (-1, 1) for step in (sign * np.diag(NUDGES)).tolist())]
+SHORTEST = 6.0
+"""Pixels below which a side does not shrink."""
 
 
 class ShapeModel:
-    """Works on the portraits of `nudged` poses."""
-
-    def __init__(self, portraits: Array) -> None:
-        self._weights = np.sqrt(taper(portraits.shape[2:]))
-        self._first = self.describe(portraits)
+    def __init__(self, scene: Scene, portraits: Portraits, pose: Pose, axes: int = 3) -> None:
+        """It follows the first `axes` of growth, widening and turn."""
+        self._scene, self._portraits, self._axes = scene, portraits, axes
+        steps = np.diag(NUDGES)[:axes]
+        self._nudges = np.vstack([np.zeros(3), -steps, steps]).tolist()
+        self._weights = np.sqrt(taper(portraits.grid))
+        self._first = self._describe(pose)
         self._recent = self._first.copy()
 
-    def describe(self, portraits: Array) -> Array:
-        return unit(centred(portraits) * self._weights).reshape(len(portraits), -1)
-
-    def correction(self, described: Array) -> list[float]:
-        """The arguments for `Pose.reshaped` that bring the plain portrait toward the template."""
-        templates = (self._recent + ANCHOR * self._first) / (1 + ANCHOR)
-        forward, backward = described @ templates[0], templates @ described[0]
-        down, up = (forward[1:4] + backward[4:]) / 2, (forward[4:] + backward[1:4]) / 2
+    def refit(self, pose: Pose, weight: float) -> Pose:
+        """The pose, reshaped to match the template, which learns from this frame with `weight`."""
+        described, axes = self._describe(pose), self._axes
+        templates = self._recent + ANCHOR * self._first
+        forward, backward = described @ templates[0] / (1 + ANCHOR), templates @ described[0] / (1 + ANCHOR)
+        lower, higher = slice(1, 1 + axes), slice(1 + axes, None)
+        down, up = (forward[lower] + backward[higher]) / 2, (forward[higher] + backward[lower]) / 2
         curvature = np.maximum(np.maximum(2 * forward[0] - down - up, abs(up - down) / 2), LEAST_CURVATURE)
-        return ((up - down) / (2 * curvature) * NUDGES * SHAPE_GAINS).tolist()
-
-    def learn(self, described: Array, weight: float) -> None:
+        refitted = pose.reshaped(*((up - down) / (2 * curvature) * NUDGES[:axes] * SHAPE_GAINS[:axes]).tolist())
         self._recent += weight * SHAPE_RATE * (described - self._recent)
+        old, new = pose.box[2:], refitted.box[2:]
+        too_small = min(new) < min(*old, SHORTEST)
+        too_large = max(new) > max(*old, self._scene.width, self._scene.height)
+        return pose if too_small or too_large else refitted
+
+    def _describe(self, pose: Pose) -> Array:
+        portraits = self._portraits.take(self._scene, [pose.reshaped(*nudge) for nudge in self._nudges])
+        return unit(centred(portraits) * self._weights).reshape(len(portraits), -1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from visual_tracker.appearance.backdrop import Backdrop
 from visual_tracker.appearance.evidence import Cues, weigh
 from visual_tracker.appearance.locator import Fix, Locator
 from visual_tracker.appearance.looks import LookMemory, Portraits
@@ -13,6 +14,8 @@ from visual_tracker.vision.boxes import Box, overlap
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
+NEIGH = 8
+IMP_AS = 0.4
 USUAL_RATE = 0.04
 FIRST_PEAK = 0.6
 """The share of its response to the first frame that the filter is expected to give on the next ones."""
@@ -22,6 +25,7 @@ TRAIN_EVERY, REMEMBER_EVERY = 2, 5
 class Sighting(NamedTuple):
     fix: Fix
     look: Array
+    cues: Cues
     evidence: float
     """The log odds that this is the target."""
 
@@ -37,34 +41,40 @@ class TargetModel:
         self.portraits = Portraits(box)
         self.first_look = self.looks([Pose(box)])[0]
         self.memory = LookMemory(self.first_look)
-        first = self.locator.locate(scene, Pose(box)).cues
-        self._usual = first._replace(peak=FIRST_PEAK * first.peak)
-        self._sure_weights = self.locator.filter.weights
+        first = self.locator.locate(scene, Pose(box))
+        self._usual = first.cues._replace(peak=FIRST_PEAK * first.cues.peak, first=0.7, remembered=0.7)
+        self._backdrop = Backdrop(first.pixels, first.box)
+        self._sure = self.locator.branch()
         self._lessons = 0
+        self.impostor_evidence = -5.0
 
     def looks(self, poses: Sequence[Pose]) -> Array:
         return self.portraits.looks(self.portraits.take(self.scene, poses))
 
-    def sight(self, near: Pose) -> Sighting:
-        fix = self.locator.locate(self.scene, near)
+    def sight(self, near: Pose, guide: Locator | None = None) -> Sighting:
+        fix = self.locator.locate(self.scene, near, guide)
         return self.weigh(fix, self.looks([fix.pose])[0])
 
     def weigh(self, fix: Fix, look: Array) -> Sighting:
         visible = fix.pose.upright.visible_fraction(self.scene.width, self.scene.height)
-        return Sighting(fix, look, weigh(fix.cues, self._usual, self.memory.lead(look), visible))
+        cues = fix.cues._replace(**self.memory.compare(look)._asdict(), slip=self._backdrop.slip(fix.pixels, fix.box))
+        return Sighting(fix, look, cues, weigh(cues, self._usual, visible))
 
     def learn(self, sighting: Sighting, weight: float) -> None:
         """A weight of 1 says that this is surely the target, undisturbed."""
         self._lessons += 1
         rate = weight * max(USUAL_RATE, 1 / (self._lessons + 2))
-        self._usual = Cues(*(old + rate * (new - old) for old, new in zip(self._usual, sighting.fix.cues, strict=True)))
+        self._usual = Cues(*(old + rate * (new - old) for old, new in zip(self._usual, sighting.cues, strict=True)))
         self.memory.learn(sighting.look, weight)
         if weight and self._lessons % TRAIN_EVERY == 0:
             self.locator.learn(sighting.fix, weight)
         if weight == 1:
-            self._sure_weights = self.locator.filter.weights
+            self._sure = self.locator.branch()
             if self._lessons % REMEMBER_EVERY == 0:
                 self.memory.remember()
+                self._backdrop.keep(sighting.fix.pixels, sighting.fix.box)
+        if NEIGH and weight == 1 and self._lessons % NEIGH == 1:
+            self.note_impostors([sighting.pose.slid(*step) for step in ((1, 0), (-1, 0), (0, 1), (0, -1))], sighting.pose)
 
     def note_impostors(self, places: Sequence[Pose], target: Pose) -> None:
         """What is seen elsewhere while the target is in sight cannot be the target later."""
@@ -72,6 +82,13 @@ class TargetModel:
         for look in self.looks(others) if others else ():
             self.memory.add_impostor(look)
 
+    def note_rival(self, place: Pose, target: Pose) -> None:
+        sighting = self.sight(place)
+        if overlap(sighting.pose.upright, target.upright) < 0.1:
+            evidence = weigh(sighting.cues._replace(impostor=IMP_AS, slip=0.0), self._usual, sighting.pose.upright.visible_fraction(self.scene.width, self.scene.height))
+            self.impostor_evidence = max(evidence, self.impostor_evidence - 0.1)
+
     def forget_doubtful(self) -> None:
         """Undo what the filter learnt since it was last sure, which may be the thing that now hides the target."""
-        self.locator.filter.restore(self._sure_weights)
+        self.locator = self._sure.branch()
+        self.memory.settle()

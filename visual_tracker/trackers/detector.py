@@ -14,8 +14,8 @@ from visual_tracker.trackers.result import Interference, Result, State
 from visual_tracker.vision.boxes import Box
 from visual_tracker.vision.poses import Pose
 
-LOSE_BELOW, RESUME_ABOVE = -0.3, 2.5
-LEARN_FROM, LEARN_FULLY = -0.3, 2.0
+LOSE_BELOW, RESUME_ABOVE = -1.5, 2.5
+LEARN_FROM, LEARN_FULLY = -2.0, 1.0
 DISTURBED_BELOW = 0.8
 """These are all log odds."""
 

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from visual_tracker.appearance.shape import ShapeModel, nudged
+from visual_tracker.appearance.shape import ShapeModel
 from visual_tracker.appearance.target_model import Sighting, TargetModel
 from visual_tracker.trackers.base import Tracker
 from visual_tracker.trackers.detector import Detector, learning_weight
@@ -22,7 +22,19 @@ from visual_tracker.vision.scene import Scene
 MOMENTUM = 0.5
 DOUBT = 2.0
 FAR = 1.0
-SHOW = 0.0
+SHOW = -1.0
+BELIEF=0.3
+BREAK=-5
+SWITCH=1.5
+GUIDE_ALL=0
+GUIDE_RATE=0.5
+NEED=-0.3
+NEED_FAR=0.2
+MARGIN=1.5
+NEED_MAX=2.5
+NEED_TIME=2.0
+ADOPT=1
+ONCE=1.5
 COAST = 0.5
 LEADW = 2.0
 JUMPY = 1.0
@@ -46,7 +58,7 @@ class FusionTracker(Tracker[FusionSettings]):
         self._model = model = TargetModel(scene, box, self.settings.cells, self.settings.colour_weight)
         self._detector = Detector(model, box)
         self._pose = self._sure_pose = Pose(box)
-        self._shape_model = ShapeModel(model.portraits.take(scene, nudged(self._pose)))
+        self._shape_model = ShapeModel(scene, model.portraits, self._pose)
         self._search = Search(model)
         self._search.survey(self._pose)
         self._velocity = np.zeros(2)
@@ -57,6 +69,7 @@ class FusionTracker(Tracker[FusionSettings]):
     def _step(self, image: Image, elapsed: float) -> Result:
         self._scene.advance(image, elapsed)
         self._frames += 1
+        self.log = None
         if not self._detector.lost:
             sighting, evidence = self._follow(elapsed)
             if self._detector.believes(evidence):
@@ -87,22 +100,18 @@ class FusionTracker(Tracker[FusionSettings]):
         self._velocity += 0.6 * (moved - self._velocity)
         self._pose = self._moved(sighting.pose, (0, 0))
         if self._frames % 2 == 1 or weight < 1:
-            self._pose = self._reshaped(self._pose, weight)
+            self._pose = self._shape_model.refit(self._pose, weight)
         if weight == 1:
             self._sure_pose = self._pose
             self._search.survey(self._pose)
         return self._detector.claim(self._pose, sighting, evidence)
 
-    def _reshaped(self, pose: Pose, weight: float) -> Pose:
-        described = self._shape_model.describe(self._model.portraits.take(self._scene, nudged(pose)))
-        reshaped = pose.reshaped(*self._shape_model.correction(described))
-        self._shape_model.learn(described, weight)
-        width, height = reshaped.box[2:]
-        return reshaped if min(width, height) > 5 and reshaped.box.side < self._scene.width else pose
-
     def _lose(self, lead: Sighting | None) -> None:
+        self._guide = self._model.locator.branch()
         self._detector.lose()
-        self._unseen, self._lead = 0.0, lead
+        self._unseen, self._unbroken = 0.0, lead is not None
+        self._trail, self._belief = (lead.pose, lead.evidence) if lead else (self._pose, -2.0)
+        self._trail_step = np.zeros(2)
         self._pose = self._sure_pose.at(*self._pose.box.centre)
         self._search.restart()
 
@@ -111,21 +120,36 @@ class FusionTracker(Tracker[FusionSettings]):
         self._unseen += elapsed
         self._velocity *= math.exp(-elapsed / COAST)
         self._pose = self._moved(self._pose, 0.5 * elapsed * self._velocity)
-        starts = [self._reshaped(self._lead.pose, 0.0) if self._lead else self._pose]
-        if abs(math.log(starts[0].box.side / self._pose.box.side)) > 0.8:
-            starts = [self._pose]
-        places = [place for place in self._search.next_places(self._pose) if starts[0].distance(place[1]) > 0.5]
+        if abs(math.log(self._trail.box.side / self._pose.box.side)) > 0.8:
+            self._trail = self._pose.at(*self._trail.box.centre)
+        lead = model.sight(self._moved(self._trail, self._trail_step / 2), self._guide)
+        self._trail_step = np.subtract(lead.pose.box.centre, self._trail.box.centre)
+        evidence = lead.evidence - (0 if self._unbroken else self._far(lead.pose))
+        self._belief += BELIEF * (evidence - self._belief)
+        if self._belief < BREAK:
+            self._unbroken = False
+        places = [place for place in self._search.next_places(self._pose) if lead.pose.distance(place[1]) > 0.5]
         if places:
-            leads = map(model.memory.lead, model.looks([pose for _, pose in places]))
+            leads = (model.memory.compare(look).lead for look in model.looks([pose for _, pose in places]))
             scores = [LEADW * lead + 2 * score - 0.1 * self._far(pose) for (score, pose), lead in zip(places, leads, strict=True)]
-            starts.append(places[int(np.argmax(scores))][1])
-        judged = [(each.evidence - self._far(each.pose), each) for each in map(model.sight, starts)]
-        evidence, self._lead = max(judged, key=lambda each: each[0])
-        self.log = evidence, self._lead
-        if self._detector.believes(evidence):
-            self._pose, self._velocity = self._lead.pose, np.zeros(2)
-            return self._accept(self._lead, evidence, elapsed)
-        return self._detector.admit((self._lead.pose if evidence > SHOW else self._pose).upright, self._pose)
+            other = model.sight(places[int(np.argmax(scores))][1])
+            rival = other.evidence - self._far(other.pose)
+            if rival > max(self._belief, evidence) + (SWITCH if self._unbroken else 0):
+                lead, evidence, self._belief, self._unbroken = other, rival, min(rival, 1.0) - 0.5, False
+                self._guide, self._trail_step = model.locator.branch(), np.zeros(2)
+        if self._unbroken or GUIDE_ALL:
+            self._guide.learn(lead.fix, GUIDE_RATE)
+        far_need = min(max(model.impostor_evidence + MARGIN, NEED_FAR), NEED_MAX)
+        self.log = evidence, lead, self._unbroken, self._model.impostor_evidence
+        need = NEED + (far_need - NEED) * (min(self._unseen / NEED_TIME, 1) if self._unbroken else 1)
+        if evidence > far_need + ONCE or min(self._belief, evidence) > need:
+            if self._unbroken and ADOPT:
+                model.locator = self._guide
+            self._pose, self._velocity = lead.pose, np.zeros(2)
+            return self._accept(lead, evidence, elapsed)
+        self._trail = self._moved(self._shape_model.refit(lead.pose, 0.0), (0, 0))
+        shown = self._unbroken or self._belief > SHOW
+        return self._detector.admit((self._trail if shown else self._pose).upright, self._pose)
 
     def _moved(self, pose: Pose, shift) -> Pose:
         return Pose(pose.box.moved(*shift).confined(self._scene.width, self._scene.height), pose.angle)

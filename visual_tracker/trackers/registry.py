@@ -17,6 +17,7 @@ _TRACKERS = {
     "superpixel": ("superpixel", "SuperpixelTracker"),
     "pmlt": ("pmlt", "PmltTracker"),
     "scm": ("scm", "ScmTracker"),
+    "rcfmsv": ("rcfmsv", "RcfmsvTracker"),
     "kcf": ("kcf", "KcfTracker"),
     "opencv_csrt": ("opencv", "OpenCvCsrtTracker"),
     "opencv_kcf": ("opencv", "OpenCvKcfTracker"),

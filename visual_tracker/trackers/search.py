@@ -34,7 +34,10 @@ class Search:
     def survey(self, target: Pose) -> None:
         """Call on each sure sighting. Now and then it searches a tile, to learn what else looks like the target."""
         if self._sightings % SURVEY_EVERY == 0:
-            self._model.note_impostors([pose for _, pose in self.next_places(target)], target)
+            places = [pose for _, pose in self.next_places(target) if target.distance(pose) > 1]
+            self._model.note_impostors(places, target)
+            for place in places[:2]:
+                self._model.note_rival(place, target)
         self._sightings += 1
 
     def next_places(self, expected: Pose) -> list[tuple[float, Pose]]:

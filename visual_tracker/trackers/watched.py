@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from visual_tracker.appearance.target_model import TargetModel
 from visual_tracker.trackers.base import Tracker
-from visual_tracker.trackers.detector import OCCLUDED_ABOVE, Detector, learning_weight
+from visual_tracker.trackers.detector import Detector, learning_weight
 from visual_tracker.trackers.result import Result, State
 from visual_tracker.trackers.search import Search
 from visual_tracker.trackers.settings import Settings, setting
@@ -49,6 +49,14 @@ class WatchedTracker(Tracker[SomeWatchedSettings]):
         """The tracker's own measure for the last box, where it has one."""
         return None
 
+    def _amended(self, result: Result) -> Result:
+        """The detector's result, with whatever the tracker measures better itself."""
+        covered = self._occluded_fraction()
+        if covered is None or result.state is State.LOST:
+            return result
+        interference = dataclasses.replace(result.interference, occluded_fraction=covered)
+        return dataclasses.replace(result, interference=interference)
+
     def _start(self, image: Image, box: Box) -> None:
         self._begin(image, box)
         self._last_box = box
@@ -64,12 +72,7 @@ class WatchedTracker(Tracker[SomeWatchedSettings]):
             return Result(box, State.TRACKING if found else State.LOST, 1.0 if found else 0.0)
         self._detector.model.scene.advance(image, elapsed)
         result = self._judged(self._detector, box) if found else self._detector.admit(box, Pose(box))
-        covered = self._occluded_fraction()
-        if result.state is not State.LOST and covered is not None:
-            result = dataclasses.replace(
-                result, interference=dataclasses.replace(result.interference, occluded_fraction=covered)
-            )
-        return dataclasses.replace(result, box=box)
+        return self._amended(dataclasses.replace(result, box=box))
 
     def _judged(self, detector: Detector, box: Box) -> Result:
         pose = Pose(box)

@@ -57,7 +57,8 @@ def _histograms(patches: Array, cell: int) -> Array:
     across = cv2.Sobel(stacked, cv2.CV_32F, 1, 0, ksize=1)
     down = cv2.Sobel(stacked, cv2.CV_32F, 0, 1, ksize=1)
     down.reshape(patches.shape)[:, :: height - 1] = 0  # or a patch would see its neighbour in the stack
-    magnitude, angle = cv2.cartToPolar(across, down)
+    angle = cv2.phase(across, down)
+    magnitude = np.sqrt(across * across + down * down)  # OpenCV 4.5's own depends on memory alignment
     orientation = cv2.convertScaleAbs(angle, alpha=ORIENTATIONS / (2 * np.pi))  # rounds, so 18 is 0 again
 
     corners, shares, starts = _layout(count, height, width, cell)
