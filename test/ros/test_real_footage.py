@@ -1,7 +1,8 @@
 """OTB's Jogging-1, in which a runner passes behind a pole, through camera_node and tracker_node."""
 
 import numpy as np
-from sensor_msgs.msg import CameraInfo
+from lifecycle_msgs.srv import GetState
+from sensor_msgs.msg import Image
 from visual_tracker.msg import InterferenceStatusArray, TargetBox, TargetBoxArray
 
 from visual_tracker.media.decoding import stamp_ns
@@ -14,18 +15,18 @@ AFTERWARDS = 100
 def test_the_runner_is_occluded_at_the_pole_and_kept_afterwards(graph, sequences):
     clip = sequences / "otb/Jogging-1"
     truth = np.loadtxt(clip / "groundtruth_rect.txt")
-    infos = graph.record(CameraInfo, "camera_info")
+    frames = graph.record(Image, "image")
     results = graph.record(TargetBoxArray, "tracker/targets")
     statuses = graph.record(InterferenceStatusArray, "tracker/interference")
     graph.start("tracker_node", {"initial_box": truth[0].tolist(), "frame_timeout": 60})
-    graph.wait_until(lambda: graph.node.count_publishers("tracker/targets"), "the tracker")
-    camera = graph.start("camera_node", {"source": str(clip / "video.mp4")})
+    graph.call(GetState, "tracker/get_state")  # an answer shows that each has discovered the other
+    camera = graph.start("camera_node", {"source": str(clip / "video.mp4"), "subscribers": 2})
     graph.wait_until(
-        lambda: camera.poll() == 0 and results and results[-1].header == infos[-1].header, "the last frame"
+        lambda: camera.poll() == 0 and results and results[-1].header == frames[-1].header, "the last frame"
     )
 
-    assert len(infos) == len(truth)
-    index = {stamp_ns(info): place for place, info in enumerate(infos)}
+    assert len(frames) == len(truth)
+    index = {stamp_ns(frame): place for place, frame in enumerate(frames)}
     targets = {index[stamp_ns(boxes)]: boxes.targets[0] for boxes in results}
     occluded = [index[stamp_ns(array)] for array in statuses if array.statuses[0].occlusion]
     kept = [
