@@ -35,7 +35,7 @@ class ParticleTracker(WatchedTracker[SomeParticleSettings]):
     def interrupt(self) -> None:
         super().interrupt()
         if self._shape:
-            self._search.forget_motion()
+            self._particles.forget_motion()
 
     @abc.abstractmethod
     def _build_models(self, image: Image, window: Box) -> None: ...
@@ -49,14 +49,14 @@ class ParticleTracker(WatchedTracker[SomeParticleSettings]):
 
     def _begin(self, image: Image, box: Box) -> None:
         self._random = np.random.default_rng(self.settings.seed)
-        self._search = ParticleSearch(box, image.shape, self._random, self.settings.motion, self.context)
+        self._particles = ParticleSearch(box, image.shape, self._random, self.settings.motion, self.context)
         self._unlearnt_frames = 0
-        self._build_models(image, self._search.window)
+        self._build_models(image, self._particles.window)
 
     def _locate(self, image: Image) -> Box:
-        self._search.settle(*self._find(image), self.trusted_share)
+        self._particles.settle(*self._find(image), self.trusted_share)
         self._unlearnt_frames += 1
-        if self._unlearnt_frames >= self.settings.update_interval and not self._search.doubtful_frames:
-            self._learn(image, self._search.window)
+        if self._unlearnt_frames >= self.settings.update_interval and not self._particles.doubtful_frames:
+            self._learn(image, self._particles.window)
             self._unlearnt_frames = 0
-        return self._search.box
+        return self._particles.box

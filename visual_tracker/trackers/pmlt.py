@@ -35,7 +35,7 @@ class PmltTracker(ParticleTracker[PmltSettings]):
         self._model = PairwiseModel(image, window, self._random, settings.nodes, settings.target_pairs, settings.memory)
 
     def _find(self, image: Image) -> tuple[Box, float]:
-        search, third = self._search, self.settings.particles // 3
+        search, third = self._particles, self.settings.particles // 3
         wide = search.wide_round(2 * third)
         close = search.close_round(wide, self._model.score(image, wide) - JUMP_COST * search.distances(wide), third)
         scores = self._model.score(image, close)

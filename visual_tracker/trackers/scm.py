@@ -29,18 +29,19 @@ class ScmSettings(ParticleSettings):
 
 class ScmTracker(ParticleTracker[ScmSettings]):
     settings_type = ScmSettings
-    trusted_share = 0.52
+    trusted_share = 0.62
 
     def _build_models(self, image: Image, window: Box) -> None:
         settings = self.settings
         self._model = CollaborativeModel(image, window, self._random, settings.discriminative, settings.generative)
 
     def _find(self, image: Image) -> tuple[Box, float]:
-        search, model, third = self._search, self._model, self.settings.particles // 3
+        search, model, third = self._particles, self._model, self.settings.particles // 3
         wide = model.screen(image, search.wide_round(2 * third))
         close = search.close_round(wide.boxes, wide.rough_scores - JUMP_COST * search.distances(wide.boxes), third)
         both = wide.joined(model.screen(image, close))
         window, score = model.best(both, -JUMP_COST * search.distances(both.boxes), self.settings.cascade)
+        self._image = image
         return window, math.exp(score)
 
     def _learn(self, image: Image, window: Box) -> None:

@@ -44,7 +44,7 @@ class SuperpixelTracker(ParticleTracker[SuperpixelSettings]):
         self._fine = HistogramSvmModel(image, window, self._random, self._rivals)
 
     def _find(self, image: Image) -> tuple[Box, float]:
-        search, half = self._search, self.settings.particles // 2
+        search, half = self._particles, self.settings.particles // 2
         proposals = self._proposals(image, whole_frame=search.doubtful_frames > 0)
         wide = np.vstack([search.wide_round(half), proposals])
         scores = self._fine.score(image, wide)
@@ -65,7 +65,7 @@ class SuperpixelTracker(ParticleTracker[SuperpixelSettings]):
     def _proposals(self, image: Image, whole_frame: bool) -> Array:
         if not self.settings.superpixels:
             return np.empty((0, 4))
-        window, (height, width) = self._search.window, image.shape[:2]
+        window, (height, width) = self._particles.window, image.shape[:2]
         reach = max(self.settings.region * window.side, *window.grown(2)[2:])
         region = Box(0, 0, width, height) if whole_frame else Box.around(*window.centre, reach, reach)
         size, kept = np.array(window[2:]), self.settings.superpixels
