@@ -9,8 +9,11 @@ from launch.substitutions import LaunchConfiguration
 
 from launch import LaunchDescription
 
-DISCOVERY_DELAY = 1.5
-"""Seconds between the player's topics appearing and its first message, for the tracker to match their QoS."""
+DISCOVERY_DELAY = 4.0
+"""Seconds between the player's topics appearing and its first message, in which `initial_box` was drawn.
+
+Fast DDS repeats a missed announcement after three, and the tracker then has to match the topics' QoS.
+"""
 
 
 def generate_launch_description():
