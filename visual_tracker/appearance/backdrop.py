@@ -14,6 +14,7 @@ from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import Box
 
 KEPT_WINDOWS = 4
+CHANCE_MATCH, SURE_MATCH = 0.6, 0.85
 BESIDE = 0.45
 """Box sizes from the target's old place, beyond which a match is with something else."""
 
@@ -39,7 +40,4 @@ class Backdrop:
         same = float(matches[rows, columns].max(initial=0.0))
         matches[rows, columns] = 0
         other = float(matches.max())
-        return max(other - same, 0.0) * min(max((other - SLIP_FROM) / 0.25, 0.0), 1.0)
-
-
-SLIP_FROM = 0.6
+        return max(other - same, 0.0) * min(max((other - CHANCE_MATCH) / (SURE_MATCH - CHANCE_MATCH), 0.0), 1.0)

@@ -1,6 +1,7 @@
 """Which colours are the target's and not its surroundings' (Bertinetto et al., CVPR 2016).
 
-Colour says little about the exact place, but it survives blur, turning and changes of shape.
+Colour says little about the exact place, but it survives blur, turning and changes of shape. Histograms are in YCrCb
+and smoothed most along brightness, so that shading does not make a colour another.
 """
 
 from __future__ import annotations
@@ -12,57 +13,62 @@ from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box
 
 LEVELS = 16
+BRIGHTNESS_BLUR, CHROMA_BLUR = 0.8, 0.4
+"""Sigmas, in levels."""
+MAX_CHROMA, CHROMA_GAMMA = 90, 0.6
+"""Real colours are mostly faint, so the levels are closest together near grey."""
 INTERIOR = 0.9
 """The ellipse that counts as the target, in box sizes."""
-_BIN_OF = np.array([[LEVELS**2, LEVELS, 1]], np.float32)
+CORE = 0.8
+"""The part of a box whose colours are averaged."""
 
 
-SPACE=1
-BLUR=(0.8,0.4)
-CHROMA=0.6
-_c={}
-def _tables():
-    k=(SPACE,BLUR,CHROMA)
-    if k not in _c:
-        v=np.arange(256.);y=v//16;d=(v-128)/90;ch=np.clip(8+8*np.sign(d)*abs(d)**CHROMA+.5,0,15).astype(int)
-        B=[np.exp(-.5*(np.subtract.outer(np.arange(16),np.arange(16))/max(s,.01))**2) for s in BLUR];B=[(b/b.sum(0)).astype(np.float32) for b in B]
-        _c[k]=(np.stack([y,ch,ch] if SPACE else [y,y,y],-1)[None].astype(np.uint16),B)
-    return _c[k]
+def _bin_table() -> Array:
+    values = np.arange(256)
+    chroma = (values - 128) / MAX_CHROMA
+    level = np.clip(np.round(LEVELS / 2 * (1 + np.sign(chroma) * abs(chroma) ** CHROMA_GAMMA)), 0, LEVELS - 1)
+    return np.stack([values * LEVELS // 256 * LEVELS**2, level * LEVELS, level], -1)[None].astype(np.uint16)
+
+
+def _blur_matrix(sigma: float) -> Array:
+    weights = np.exp(-0.5 * (np.subtract.outer(np.arange(LEVELS), np.arange(LEVELS)) / sigma) ** 2)
+    weights[weights < 1e-3] = 0  # denormal numbers are slow
+    return (weights / weights.sum(0)).astype(np.float32)
+
+
+_BINS, _SUM = _bin_table(), np.ones((1, 3), np.float32)
+_ALONG_BRIGHTNESS, _ALONG_CHROMA = _blur_matrix(BRIGHTNESS_BLUR), _blur_matrix(CHROMA_BLUR)
+
 
 def colour_bins(patch: Image) -> Array:
     """Each BGR pixel's histogram bin."""
-    if SPACE: patch=cv2.cvtColor(patch,cv2.COLOR_BGR2YCrCb)
-    return cv2.transform(cv2.LUT(patch,_tables()[0]), _BIN_OF).astype(np.intp)
+    return cv2.transform(cv2.LUT(cv2.cvtColor(patch, cv2.COLOR_BGR2YCrCb), _BINS), _SUM).astype(np.intp)
 
 
 class ColourModel:
     """Works on `colour_bins` of a patch, with boxes in that patch's pixels."""
 
     def __init__(self, bins: Array, box: Box) -> None:
-        self._target, self._around = np.zeros((2, LEVELS**3), np.float32)
+        self._target = self._around = np.zeros(LEVELS**3, np.float32)
         self.learn(bins, box, 1.0)
 
     def learn(self, bins: Array, box: Box, rate: float) -> None:
+        left, top, right, bottom = (max(round(edge), 0) for edge in (*box[:2], box.x + box.width, box.y + box.height))
         outside = np.ones(bins.shape, bool)
-        outside[_slices(box)] = False
-        self._target = self._target + rate * (_histogram(_interior(bins, box)) - self._target)
-        self._around = self._around + rate * (_histogram(bins[outside]) - self._around)
+        outside[top:bottom, left:right] = False
+        self._target = cv2.addWeighted(self._target, 1 - rate, _histogram(_interior(bins, box)), rate, 1e-12).ravel()
+        self._around = cv2.addWeighted(self._around, 1 - rate, _histogram(bins[outside]), rate, 1e-12).ravel()
         self._chance = self._target / (self._target + self._around + 1e-4)
+        self._distinctive = np.sqrt(self._target) * self._chance / (float(self._target @ self._chance) + 1e-6)
 
     def cover(self, bins: Array, width: float, height: float) -> Array:
         """For a box of this size around each pixel's top left corner, the mean chance that a pixel is the target's."""
-        return cv2.blur(self._chance.take(bins), (2 * max(round(0.4 * width), 1), 2 * max(round(0.4 * height), 1)))
+        across, down = (2 * max(round(CORE * length / 2), 1) for length in (width, height))
+        return cv2.blur(self._chance.take(bins), (across, down))
 
     def likeness(self, bins: Array, box: Box) -> float:
-        """0 to 1: Bhattacharyya's coefficient of the box's colours and the target's, where those are distinctive."""
-        weighted = self._target * self._chance
-        shared = np.sqrt(_histogram(_interior(bins, box)) * weighted * self._chance).sum()
-        return float(shared / (weighted.sum() + 1e-6))
-
-
-def _slices(box: Box) -> tuple[slice, slice]:
-    x, y, width, height = box
-    return slice(max(round(y), 0), max(round(y + height), 0)), slice(max(round(x), 0), max(round(x + width), 0))
+        """About 0 to 1: Bhattacharyya's coefficient with the target's colours, where those are distinctive."""
+        return float(np.sqrt(_histogram(_interior(bins, box))) @ self._distinctive)
 
 
 def _interior(bins: Array, box: Box) -> Array:
@@ -73,6 +79,6 @@ def _interior(bins: Array, box: Box) -> Array:
 
 
 def _histogram(bins: Array) -> Array:
-    h = np.bincount(bins, minlength=LEVELS**3).astype(np.float32) / max(len(bins), 1)
-    a,b=_tables()[1]
-    return (b@((a@h.reshape(16,256)).reshape(256,16)@b.T).reshape(16,16,16)).ravel()
+    shares = np.bincount(bins, minlength=LEVELS**3).astype(np.float32) / max(len(bins), 1)
+    shares = (_ALONG_BRIGHTNESS @ shares.reshape(LEVELS, -1)).reshape(-1, LEVELS) @ _ALONG_CHROMA.T
+    return (_ALONG_CHROMA @ shares.reshape(LEVELS, LEVELS, LEVELS)).ravel()

@@ -41,7 +41,7 @@ class Portraits:
 
     def take(self, scene: Scene, poses: Sequence[Pose]) -> Array:
         """(poses, channels, rows, columns)."""
-        patches = np.array([scene.cut(pose.box.grown(CONTEXT), self.grid, pose.angle) for pose in poses])
+        patches = np.array([scene.cut(Pose(pose.box.grown(CONTEXT), pose.angle), self.grid) for pose in poses])
         cells = hog(grey(patches.reshape(-1, *patches.shape[2:])).reshape(patches.shape[:3]))
         return np.concatenate([cells, PORTRAIT_TONES * tones(patches)], 1)
 
@@ -59,15 +59,10 @@ def unit(maps: Array) -> Array:
 
 
 class Resemblance(NamedTuple):
-    """Cosines, from about 0 for unrelated looks to 1."""
-
     first: float
-    remembered: float
-    impostor: float
-
-    @property
-    def lead(self) -> float:
-        return self.remembered - self.impostor
+    """The cosine with the first frame's look: about 0 for unrelated ones."""
+    lead: float
+    """The best cosine with the target's looks, less the best with an impostor's."""
 
 
 class LookMemory:
@@ -78,10 +73,12 @@ class LookMemory:
         self._on_probation: list[Array] = []
         self._looks_added = self._impostors_added = 0
 
+    def best_match(self, look: Array) -> float:
+        return float((self._looks @ look.ravel()).max())
+
     def compare(self, look: Array) -> Resemblance:
-        cosines = self._looks @ look.ravel()
-        impostor = float((self._impostors @ look.ravel()).max())
-        return Resemblance(cosines.item(0), float(cosines.max()), max(impostor, CLUTTER))
+        impostor = max(float((self._impostors @ look.ravel()).max()), CLUTTER)
+        return Resemblance(float(self._looks[0] @ look.ravel()), self.best_match(look) - impostor)
 
     def learn(self, look: Array, weight: float) -> None:
         self._recent += weight * RECENT_RATE * (look.ravel() - self._recent)
@@ -91,15 +88,13 @@ class LookMemory:
         self._on_probation.append(self._recent / (np.linalg.norm(self._recent) + 1e-6))
         if len(self._on_probation) > min(PROBATION, self._looks_added):
             look = self._on_probation.pop(0)
-            if self._looks_added < PROBATION or (self._looks @ look).max() < NEW_LOOK_BELOW:
-                self._looks[1 + self._looks_added % (KEPT_LOOKS - 1)] = look
-                self._looks_added += 1
+            if self._looks_added < PROBATION or self.best_match(look) < NEW_LOOK_BELOW:
+                self._keep(look)
 
     def settle(self) -> None:
         """The target is lost. Its last looks are the best guide to it, but the very last may be of what hid it."""
         for look in self._on_probation[:-1]:
-            self._looks[1 + self._looks_added % (KEPT_LOOKS - 1)] = look
-            self._looks_added += 1
+            self._keep(look)
         self._on_probation = []
 
     def add_impostor(self, look: Array) -> None:
@@ -109,3 +104,7 @@ class LookMemory:
         else:
             self._impostors[self._impostors_added % KEPT_IMPOSTORS] = look.ravel()
             self._impostors_added += 1
+
+    def _keep(self, look: Array) -> None:
+        self._looks[1 + self._looks_added % (KEPT_LOOKS - 1)] = look  # the oldest goes, but never the first
+        self._looks_added += 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,12 +15,17 @@ from visual_tracker.vision.boxes import Box, overlap
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
-NEIGH = 8
-IMP_AS = 0.4
 USUAL_RATE = 0.04
 FIRST_PEAK = 0.6
 """The share of its response to the first frame that the filter is expected to give on the next ones."""
 TRAIN_EVERY, REMEMBER_EVERY = 2, 5
+NEIGHBOURS_EVERY = 8
+APART_BELOW = 0.1
+"""Overlap with the target."""
+RIVALS = 2
+RIVAL_FADING = 0.1
+UNKNOWN_IMPOSTOR = 0.4
+"""A rival is scored as it would be after changing its look: as like the impostors as anything is."""
 
 
 class Sighting(NamedTuple):
@@ -41,54 +47,60 @@ class TargetModel:
         self.portraits = Portraits(box)
         self.first_look = self.looks([Pose(box)])[0]
         self.memory = LookMemory(self.first_look)
-        first = self.locator.locate(scene, Pose(box))
-        self._usual = first.cues._replace(peak=FIRST_PEAK * first.cues.peak, first=0.7, remembered=0.7)
-        self._backdrop = Backdrop(first.pixels, first.box)
+        self.rival_evidence = -math.inf
+        """The most that anything else has scored lately."""
+        first = self.locator.locate(Pose(box))
+        self._usual = first.cues._replace(peak=FIRST_PEAK * first.cues.peak)
+        self._backdrop = Backdrop(first.sample.pixels, first.box)
         self._sure = self.locator.branch()
         self._lessons = 0
-        self.impostor_evidence = -5.0
 
     def looks(self, poses: Sequence[Pose]) -> Array:
         return self.portraits.looks(self.portraits.take(self.scene, poses))
 
     def sight(self, near: Pose, guide: Locator | None = None) -> Sighting:
-        fix = self.locator.locate(self.scene, near, guide)
-        return self.weigh(fix, self.looks([fix.pose])[0])
-
-    def weigh(self, fix: Fix, look: Array) -> Sighting:
+        fix = self.locator.locate(near, guide)
+        look = self.looks([fix.pose])[0]
+        first, lead = self.memory.compare(look)
         visible = fix.pose.upright.visible_fraction(self.scene.width, self.scene.height)
-        cues = fix.cues._replace(**self.memory.compare(look)._asdict(), slip=self._backdrop.slip(fix.pixels, fix.box))
-        return Sighting(fix, look, cues, weigh(cues, self._usual, visible))
+        slip = self._backdrop.slip(fix.sample.pixels, fix.box)
+        cues = fix.cues._replace(first=first, lead=lead, slip=slip, outside=1 - visible)
+        return Sighting(fix, look, cues, weigh(cues, self._usual))
 
     def learn(self, sighting: Sighting, weight: float) -> None:
-        """A weight of 1 says that this is surely the target, undisturbed."""
+        """A weight of 1 says that this is surely the target."""
         self._lessons += 1
         rate = weight * max(USUAL_RATE, 1 / (self._lessons + 2))
         self._usual = Cues(*(old + rate * (new - old) for old, new in zip(self._usual, sighting.cues, strict=True)))
         self.memory.learn(sighting.look, weight)
-        if weight and self._lessons % TRAIN_EVERY == 0:
+        if self._lessons % TRAIN_EVERY == 0:
             self.locator.learn(sighting.fix, weight)
-        if weight == 1:
+        if weight < 1:
+            return
+        if self._lessons % TRAIN_EVERY == 0:
             self._sure = self.locator.branch()
-            if self._lessons % REMEMBER_EVERY == 0:
-                self.memory.remember()
-                self._backdrop.keep(sighting.fix.pixels, sighting.fix.box)
-        if NEIGH and weight == 1 and self._lessons % NEIGH == 1:
-            self.note_impostors([sighting.pose.slid(*step) for step in ((1, 0), (-1, 0), (0, 1), (0, -1))], sighting.pose)
+        if self._lessons % REMEMBER_EVERY == 0:
+            self.memory.remember()
+            self._backdrop.keep(sighting.fix.sample.pixels, sighting.fix.box)
+        if NEIGHBOURS_EVERY and self._lessons % NEIGHBOURS_EVERY == 1:
+            for look in self.looks([sighting.pose.slid(*step) for step in ((1, 0), (-1, 0), (0, 1), (0, -1))]):
+                self.memory.add_impostor(look)
 
     def note_impostors(self, places: Sequence[Pose], target: Pose) -> None:
-        """What is seen elsewhere while the target is in sight cannot be the target later."""
-        others = [place for place in places if overlap(place.upright, target.upright) < 0.1]
+        """What is seen elsewhere while the target is in sight cannot be the target later. `places` are best first."""
+        others = [place for place in places if _apart(place, target)]
+        for rival in map(self.sight, others[:RIVALS]):
+            if _apart(rival.pose, target):
+                cues = rival.cues._replace(lead=self.memory.best_match(rival.look) - UNKNOWN_IMPOSTOR, slip=0.0)
+                self.rival_evidence = max(weigh(cues, self._usual), self.rival_evidence - RIVAL_FADING)
         for look in self.looks(others) if others else ():
             self.memory.add_impostor(look)
 
-    def note_rival(self, place: Pose, target: Pose) -> None:
-        sighting = self.sight(place)
-        if overlap(sighting.pose.upright, target.upright) < 0.1:
-            evidence = weigh(sighting.cues._replace(impostor=IMP_AS, slip=0.0), self._usual, sighting.pose.upright.visible_fraction(self.scene.width, self.scene.height))
-            self.impostor_evidence = max(evidence, self.impostor_evidence - 0.1)
-
     def forget_doubtful(self) -> None:
-        """Undo what the filter learnt since it was last sure, which may be the thing that now hides the target."""
+        """Undo what was learnt since it was last sure, which may be the thing that now hides the target."""
         self.locator = self._sure.branch()
         self.memory.settle()
+
+
+def _apart(first: Pose, second: Pose) -> bool:
+    return bool(overlap(first.upright, second.upright) < APART_BELOW)

@@ -46,4 +46,4 @@ class Views:
 
 
 def _glance(scene: Scene, pose: Pose) -> Array:
-    return grey(scene.cut(pose.box.grown(VIEW_SIZES[-1]), _GRID, pose.angle)).ravel().astype(float)
+    return grey(scene.cut(pose.reshaped(math.log(VIEW_SIZES[-1])), _GRID)).ravel().astype(float)

@@ -14,10 +14,15 @@ from visual_tracker.trackers.result import Interference, Result, State
 from visual_tracker.vision.boxes import Box
 from visual_tracker.vision.poses import Pose
 
-LOSE_BELOW, RESUME_ABOVE = -1.5, 2.5
+LOSE_BELOW = -1.5
 LEARN_FROM, LEARN_FULLY = -2.0, 1.0
 DISTURBED_BELOW = 0.8
-"""These are all log odds."""
+UNBROKEN_BAR, LOWEST_BAR, HIGHEST_BAR = -0.3, 0.2, 2.5
+ABOVE_RIVALS, AT_ONCE, FIRST_DOUBT = 1.5, 1.5, 0.7
+"""These are all evidence, in log odds."""
+BELIEF_RATE = 0.3
+UNBROKEN_FOR = 2.0
+"""Seconds after which having been followed ever since the loss no longer speaks for a lead."""
 
 RELIT_FOR = 0.5
 """Seconds for which a step in the light is reported."""
@@ -29,6 +34,23 @@ EDGE_MARGIN = 1.3
 """A target that vanishes with a box this much larger cut by the image's edge has probably left."""
 
 
+class Belief:
+    """The evidence for one lead on a lost target, over the frames in which it has been followed."""
+
+    def __init__(self) -> None:
+        self.evidence = self._latest = -math.inf
+
+    def add(self, evidence: float) -> None:
+        before = self.evidence if self.evidence > -math.inf else min(evidence, LOWEST_BAR) - FIRST_DOUBT
+        self.evidence, self._latest = before + BELIEF_RATE * (evidence - before), evidence
+
+    def verified(self, rival_evidence: float, unbroken_for: float) -> bool:
+        """The bar is higher where there are look-alikes, and lower for what was followed all through a short loss."""
+        bar = min(max(rival_evidence + ABOVE_RIVALS, LOWEST_BAR), HIGHEST_BAR)
+        eased = UNBROKEN_BAR + (bar - UNBROKEN_BAR) * min(unbroken_for / UNBROKEN_FOR, 1.0)
+        return self._latest > bar + AT_ONCE or min(self.evidence, self._latest) > eased
+
+
 class Detector:
     def __init__(self, model: TargetModel, box: Box) -> None:
         self.model = model
@@ -38,16 +60,14 @@ class Detector:
         self._last = Pose(box)
         self._left_view = False
 
-    def believes(self, evidence: float) -> bool:
-        return evidence > (RESUME_ABOVE if self.lost else LOSE_BELOW)
-
     def lose(self) -> None:
         if not self.lost:
             self.lost, self._left_view = True, False
             self.model.forget_doubtful()
 
-    def claim(self, pose: Pose, sighting: Sighting, evidence: float) -> Result:
+    def claim(self, pose: Pose, sighting: Sighting) -> Result:
         """Report the target at `pose`, and learn from the sighting as far as the evidence allows."""
+        evidence = sighting.evidence
         scene, weight, box = self.model.scene, learning_weight(evidence), pose.upright
         self.model.learn(sighting, weight)
         view_scores, relit = self._views.update(scene, sighting.pose, weight)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import abc
 import dataclasses
+import math
 from typing import TypeVar
 
 from visual_tracker.appearance.target_model import TargetModel
 from visual_tracker.trackers.base import Tracker
-from visual_tracker.trackers.detector import Detector, learning_weight
+from visual_tracker.trackers.detector import LOSE_BELOW, Belief, Detector, learning_weight
 from visual_tracker.trackers.result import Result, State
 from visual_tracker.trackers.search import Search
 from visual_tracker.trackers.settings import Settings, setting
@@ -36,6 +37,7 @@ class WatchedTracker(Tracker[SomeWatchedSettings]):
     def interrupt(self) -> None:
         if self._detector:
             self._detector.lose()
+            self._belief = Belief()
 
     @abc.abstractmethod
     def _begin(self, image: Image, box: Box) -> None:
@@ -62,7 +64,7 @@ class WatchedTracker(Tracker[SomeWatchedSettings]):
         self._last_box = box
         if self.settings.watch:
             self._detector = Detector(TargetModel(Scene(image), box, WATCH_CELLS, WATCH_COLOUR), box)
-            self._search = Search(self._detector.model)
+            self._search, self._belief = Search(self._detector.model), Belief()
             self._search.survey(Pose(box))
 
     def _step(self, image: Image, elapsed: float) -> Result:
@@ -77,9 +79,15 @@ class WatchedTracker(Tracker[SomeWatchedSettings]):
     def _judged(self, detector: Detector, box: Box) -> Result:
         pose = Pose(box)
         sighting = detector.model.sight(pose)
-        evidence = sighting.evidence - ASTRAY * max(ON_TARGET_ABOVE - float(overlap(sighting.pose.box, box)), 0.0)
-        if not detector.believes(evidence):
+        astray = ASTRAY * max(ON_TARGET_ABOVE - float(overlap(sighting.pose.box, box)), 0.0)
+        sighting = sighting._replace(evidence=sighting.evidence - astray)
+        if detector.lost:
+            self._belief.add(sighting.evidence)
+            believed = self._belief.verified(detector.model.rival_evidence, math.inf)
+        else:
+            self._belief, believed = Belief(), sighting.evidence > LOSE_BELOW
+        if not believed:
             return detector.admit(box, pose)
-        if learning_weight(evidence) == 1:
+        if learning_weight(sighting.evidence) == 1:
             self._search.survey(sighting.pose)
-        return detector.claim(pose, sighting, evidence)
+        return detector.claim(pose, sighting)

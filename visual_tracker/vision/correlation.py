@@ -6,7 +6,6 @@ Maps are (channels, rows, columns). A response peaks at its middle, `shape // 2`
 from __future__ import annotations
 
 import functools
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +13,10 @@ from scipy import fft
 
 from visual_tracker.vision.arrays import Array
 
-KERNEL_SIGMA = 0.5
+KERNEL_SIGMA = 0.25
 RIDGE = 1e-4
+LABEL_SIGMA = 0.08
+"""Of the target's side."""
 
 
 class Peak(NamedTuple):
@@ -48,17 +49,6 @@ def bell(shape: tuple[int, ...], sigma: float, offset: tuple[float, float] = (0.
     return np.multiply.outer(rows, columns).astype(np.float32)
 
 
-def grid_for(width: float, height: float, cells: float, shortest: int = 8) -> tuple[int, int]:
-    """Even (rows, columns) of about `cells`² in all and in these proportions, at lengths that transform fast."""
-    stretch = min(max(math.sqrt(width / height), shortest / cells), cells / shortest)
-    return fast_length(cells / stretch), fast_length(cells * stretch)
-
-
-def fast_length(length: float) -> int:
-    """An even length, of about this one, that transforms fast."""
-    return 2 * int(fft.next_fast_len(round(length / 2)))
-
-
 def vertex(before: float, at: float, after: float) -> float:
     """Where the parabola through three samples peaks, in samples from the middle one."""
     curvature = 2 * at - before - after
@@ -87,9 +77,10 @@ def sharpness(response: Array) -> float:
 class KernelFilter:
     """Ridge regression with a Gaussian kernel over all cyclic shifts of a map."""
 
-    def __init__(self, features: Array, label_sigma: float) -> None:
+    def __init__(self, features: Array, target_side: float) -> None:
+        """Learn the target in the middle of a map. Its side is in cells."""
         self._shape = features.shape[1:]
-        self._label = fft.rfft2(bell(self._shape, label_sigma))
+        self._label = fft.rfft2(bell(self._shape, LABEL_SIGMA * target_side))
         # Parseval: all columns of a half spectrum but the first and last stand for two.
         self._column_weights = np.full(self._label.shape[1], 2 / features[0].size, np.float32)
         self._column_weights[[0, -1]] /= 2

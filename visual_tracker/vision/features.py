@@ -6,22 +6,22 @@ import cv2
 import numpy as np
 
 from visual_tracker.vision.arrays import Array, Image
-from visual_tracker.vision.boxes import Box
 from visual_tracker.vision.correlation import taper
 from visual_tracker.vision.hog import CELL, CHANNELS, hog
 from visual_tracker.vision.patches import cut, grey
+from visual_tracker.vision.poses import Pose
 
 OPPONENT = np.array([[1, 1, 1], [0, -6, 6], [6, -3, -3]], np.float32) / 3
 """BGR to brightness, red against green and blue against yellow; the last two are boosted, being fainter."""
 DARKNESS = 20.0
 """Grey levels added to the brightness that tones are divided by, so that noise in the dark stays small."""
-KEPT_CHANNELS = 10
 TONE_WEIGHT = 0.8
 
 
-def cut_cells(image: Image, window: Box, grid: tuple[int, int], angle: float = 0.0) -> Image:
-    """The window as a patch of `grid` (rows, columns) HOG cells."""
-    return cut(image, window, (grid[1] * CELL, grid[0] * CELL), angle)
+def cut_cells(image: Image, window: Pose, grid: tuple[int, int]) -> Image:
+    """The window as a BGR patch of `grid` (rows, columns) HOG cells."""
+    patch = cut(image, window.box, (grid[1] * CELL, grid[0] * CELL), window.angle)
+    return patch if patch.ndim == 3 else cv2.cvtColor(patch, cv2.COLOR_GRAY2BGR)
 
 
 def halved(patch: Image) -> Image:
@@ -43,10 +43,10 @@ def tones(patches: Array) -> Array:
 class CompactFeatures:
     """HOG, cut down to the directions in which it varies most around one target, and tones."""
 
-    def __init__(self, patch: Image) -> None:
+    def __init__(self, patch: Image, kept: int = 10) -> None:
         cells = hog(grey(patch))
         centred = ((cells - cells.mean((1, 2), keepdims=True)) * taper(cells.shape[1:])).reshape(CHANNELS, -1)
-        self._basis = np.ascontiguousarray(np.linalg.eigh(centred @ centred.T)[1][:, -KEPT_CHANNELS:].T)
+        self._basis = np.ascontiguousarray(np.linalg.eigh(centred @ centred.T)[1][:, -kept:].T)
 
     def __call__(self, patch: Image) -> Array:
         """A BGR patch as (channels, rows, columns), each channel with a mean near 0."""

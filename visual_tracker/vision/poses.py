@@ -25,6 +25,9 @@ class Pose(NamedTuple):
     def at(self, x: float, y: float) -> Pose:
         return Pose(Box.around(x, y, self.box.width, self.box.height), self.angle)
 
+    def confined(self, image_width: float, image_height: float) -> Pose:
+        return Pose(self.box.confined(image_width, image_height), self.angle)
+
     def slid(self, across: float, down: float) -> Pose:
         """Moved along its own axes, by these shares of its width and height."""
         across, down = across * self.box.width, down * self.box.height

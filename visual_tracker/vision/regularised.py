@@ -13,12 +13,10 @@ import numpy as np
 from scipy import fft
 
 from visual_tracker.vision.arrays import Array
-from visual_tracker.vision.correlation import bell
+from visual_tracker.vision.correlation import LABEL_SIGMA, bell
 
 SUPPORT = 0.9
 """The filter's extent, in target sizes: a box's rim is mostly background."""
-LABEL_SIGMA = 0.085
-"""Of the target's side."""
 FIRST_STEPS, FIRST_STEP, FIRST_STIFFNESS = 8, 2.5, 0.3
 STIFFNESS = 1.0
 """The penalty on change, in units of a sample's mean spectral energy."""
@@ -36,7 +34,7 @@ class RegularisedFilter:
             edges.append(edge[edge > 0])
             self._offsets.append(offsets[edge > 0])
         self._support = np.outer(*edges).astype(np.float32)
-        self.weights = np.zeros((len(spectrum), *self._support.shape), np.float32)
+        self._weights = np.zeros((len(spectrum), *self._support.shape), np.float32)
         self._spectrum = np.zeros_like(spectrum)
         for _ in range(FIRST_STEPS):
             self.learn(spectrum, 0.0, 0.0, FIRST_STEP, FIRST_STIFFNESS)
@@ -52,25 +50,27 @@ class RegularisedFilter:
         padded[: rows // 2, :columns], padded[-rows // 2 :, :columns] = product[: rows // 2], product[rows // 2 :]
         return 4 * fft.irfft2(padded)
 
-    def learn(self, spectrum: Array, right: float, down: float, step: float, stiffness: float | None = None) -> None:
+    def learn(self, spectrum: Array, right: float, down: float, step: float, stiffness: float = STIFFNESS) -> None:
         """Move toward answering this map with a peak that many cells from its middle."""
         conjugate = spectrum.conj()
         energy = (spectrum * conjugate).real.sum(0)
         residual = fft.rfft2(bell(self._shape, self._sigma, (down, right))) - (spectrum * self._spectrum).sum(0)
-        conjugate *= residual / (energy + np.float32((stiffness or STIFFNESS) * energy.mean() + 1e-6))
+        conjugate *= residual / (energy + np.float32(stiffness * energy.mean() + 1e-6))
         rows, columns = self._offsets
         change = fft.irfft(fft.ifft(conjugate, axis=1, overwrite_x=True)[:, rows])[:, :, columns]
-        self.restore(self.weights + change * (step * self._support))
+        self._become(self._weights + change * (step * self._support))
 
-    def restore(self, weights: Array) -> None:
-        """Become the filter that had these `weights`."""
-        self.weights = weights
+    def approach(self, other: RegularisedFilter, rate: float) -> None:
+        self._become(self._weights + rate * (other._weights - self._weights))
+
+    def _become(self, weights: Array) -> None:
+        self._weights = weights
         self._spectrum = self._transformed(self._shape)
 
     def _transformed(self, shape: tuple[int, int]) -> Array:
         rows, columns = self._offsets
-        strip = np.zeros((*self.weights.shape[:2], shape[1]), np.float32)
-        strip[:, :, columns] = self.weights
+        strip = np.zeros((*self._weights.shape[:2], shape[1]), np.float32)
+        strip[:, :, columns] = self._weights
         spectrum = np.zeros((len(strip), shape[0], shape[1] // 2 + 1), np.complex64)
         spectrum[:, rows] = fft.rfft(strip)
         return fft.fft(spectrum, axis=1, overwrite_x=True)

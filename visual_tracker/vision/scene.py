@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from visual_tracker.vision.arrays import Array, Image
-from visual_tracker.vision.boxes import Box
 from visual_tracker.vision.correlation import flat_taper
 from visual_tracker.vision.features import cut_cells, halved
 from visual_tracker.vision.patches import grey
+from visual_tracker.vision.poses import Pose
 
 THUMBNAIL = (64, 48)
 LIGHT_STEP = math.log(1.2)
@@ -43,12 +43,10 @@ class Scene:
         """Whether the picture is all but black or white."""
         return not UNCLIPPED[0] < cv2.mean(self._thumbnail)[0] < UNCLIPPED[1]
 
-    def cut(self, window: Box, grid: tuple[int, int], angle: float = 0.0) -> Image:
+    def cut(self, window: Pose, grid: tuple[int, int]) -> Image:
         """The window as a BGR patch of `grid` cells, with recent steps in the light undone."""
-        patch = cut_cells(self._image, window, grid, angle)
-        if abs(self._exposure) > 0.01:
-            patch = cv2.convertScaleAbs(patch, alpha=math.exp(-self._exposure))
-        return patch if patch.ndim == 3 else cv2.cvtColor(patch, cv2.COLOR_GRAY2BGR)
+        patch = cut_cells(self._image, window, grid)
+        return cv2.convertScaleAbs(patch, alpha=math.exp(-self._exposure)) if abs(self._exposure) > 0.01 else patch
 
     def camera_shift(self) -> tuple[float, float]:
         """Pixels by which the picture moved right and down since the last frame; zeros if that is unclear."""

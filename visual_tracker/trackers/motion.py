@@ -1,0 +1,44 @@
+"""Where a target should be next, from its velocity in the picture and the camera's own motion."""
+
+from __future__ import annotations
+
+import math
+
+from visual_tracker.vision.poses import Pose
+from visual_tracker.vision.scene import Scene
+
+MOMENTUM = 0.5
+"""The share of its last motion that a target is expected to repeat; hands and heads turn back as often as not."""
+VELOCITY_RATE = 0.6
+COAST = 0.5
+"""Seconds over which an unseen target's velocity fades."""
+
+
+class Motion:
+    def __init__(self, scene: Scene, pose: Pose) -> None:
+        self._scene = scene
+        self.restart(pose)
+
+    def restart(self, pose: Pose) -> None:
+        self.pose = pose.confined(self._scene.width, self._scene.height)
+        self._velocity = 0j  # pixels a second; complex, because it is the lightest 2-vector
+
+    def expected(self, elapsed: float) -> Pose:
+        return self._shifted(MOMENTUM * min(elapsed, COAST) * self._velocity)
+
+    def carried(self) -> Pose:
+        """Where it would be if only the camera had moved."""
+        return self._shifted(complex(*self._scene.camera_shift()))
+
+    def observe(self, pose: Pose, elapsed: float) -> None:
+        step = complex(*pose.box.centre) - complex(*self.pose.box.centre)
+        self._velocity += VELOCITY_RATE * (step / elapsed - self._velocity)
+        self.pose = pose.confined(self._scene.width, self._scene.height)
+
+    def coast(self, elapsed: float) -> None:
+        self.pose = self.expected(elapsed)
+        self._velocity *= math.exp(-elapsed / COAST)
+
+    def _shifted(self, step: complex) -> Pose:
+        moved = Pose(self.pose.box.moved(step.real, step.imag), self.pose.angle)
+        return moved.confined(self._scene.width, self._scene.height)
