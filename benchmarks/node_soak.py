@@ -1,8 +1,13 @@
 """The node's memory and CPU time over a long run. In every 100 frames a target is selected, hidden, and shown again.
 
+The control is the CPU time of this script, whose work is constant: if it rises too, the computer has slowed.
+
 scripts/with-ros python3 benchmarks/node_soak.py
 """
 
+import time
+
+import numpy as np
 from node_bench import cpu_seconds, graphs, new_parser, print_row, raw_messages, resident_megabytes
 from photo_stage import render, swaying
 from sensor_msgs.msg import CameraInfo
@@ -39,17 +44,17 @@ def main():
         rig.connect(CameraInfo, "camera_info").publish(camera_info())
         for _ in range(WARM_UP_ROUNDS):
             play_round(rig, frames, boxes)
-        print_row("Frames", "Selections", "Losses", "Found again", "Memory (MB)", "CPU a frame (ms)")
-        print_row(0, 0, 0, 0, resident_megabytes(rig.node), "")
+        print_row("Frames", "Selections", "Losses", "Found again", "Memory (MB)", "CPU a frame (ms)", "Control (ms)")
+        print_row(0, 0, 0, 0, resident_megabytes(rig.node), "", "")
         outcomes = []
         for _ in range(PIECES):
             if options.pause:
                 input()
-            cpu = cpu_seconds(rig.node)
+            before = np.array([cpu_seconds(rig.node), time.process_time()])
             outcomes += [play_round(rig, frames, boxes) for _ in range(rounds)]
-            cost = 1000 * (cpu_seconds(rig.node) - cpu) / (rounds * ROUND)
+            costs = 1000 * ([cpu_seconds(rig.node), time.process_time()] - before) / (rounds * ROUND)
             counts = len(outcomes) * ROUND, len(outcomes), *map(sum, zip(*outcomes, strict=True))
-            print_row(*counts, resident_megabytes(rig.node), f"{cost:.2f}")
+            print_row(*counts, resident_megabytes(rig.node), *(f"{cost:.2f}" for cost in costs))
 
 
 if __name__ == "__main__":

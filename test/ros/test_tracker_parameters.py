@@ -83,7 +83,7 @@ def test_the_tracker_and_its_settings_change_without_losing_the_target(graph):
 
 
 def test_a_bad_value_is_refused_with_the_reason(graph):
-    rig = Rig(graph, ON_START | {"tracker": "kcf"})
+    rig = Rig(graph, ON_START | {"tracker": "kcf", "kcf.window": 2.5})
     rig.show(render(START))
     for name, value, reason in [
         ("tracker", "kfc", "unknown tracker 'kfc'"),

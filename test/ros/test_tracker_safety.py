@@ -80,7 +80,7 @@ FAULTY_TRACKER = """
 from visual_tracker.trackers import Tracker
 
 update = Tracker.update
-Tracker.update = lambda self, image, stamp: update(self, image, stamp) if image.any() else 1 / 0
+Tracker.update = lambda self, image, *more, **named: update(self, image, *more, **named) if image.any() else 1 / 0
 """
 
 
@@ -224,4 +224,5 @@ def test_ten_thousand_malformed_images_and_requests_leave_the_node_tracking(grap
     assert int(values["frames malformed"]) > 4500
     assert (rig.show(image).primary_id, is_on(rig.results[-1].targets[0], START)) == (1, True)
     assert "Traceback" not in rig.node.log
-    assert len(rig.node.log.splitlines()) < 50
+    # The node's own lines. libpng and some releases of OpenCV also print, for each damaged file.
+    assert rig.node.log.count(".tracker]") < 50

@@ -143,20 +143,31 @@ def test_a_late_box_catches_up_over_several_frames_and_is_lost_until_then():
     assert claims == [False] * 14 + [True] * 5
 
 
-def test_an_exception_in_a_tracker_loses_that_target_alone(monkeypatch):
+@pytest.mark.parametrize("method", ["update", "settle"])
+def test_an_exception_in_a_tracker_loses_that_target_alone(monkeypatch, method):
     stream, kind = following("kcf"), tracker_type("kcf")
     stream.show(render(START, OTHER))
     stream.targets.select(OTHER, add=True)
 
-    def fail_once(*_):
+    def fail_once(*_, **__):
         monkeypatch.undo()
         raise ZeroDivisionError
 
-    monkeypatch.setattr(kind, "update", fail_once)
+    monkeypatch.setattr(kind, method, fail_once)
     first, second = stream.hold(render(START, OTHER), 3).targets
     assert not first.claimed
     assert is_on(second, OTHER)
     assert [(target_id, type(error)) for target_id, error in stream.faults] == [(1, ZeroDivisionError)]
+
+
+def test_answering_before_learning_changes_no_result():
+    at_once, later = TargetSet(), TargetSet()
+    for targets in (at_once, later):
+        targets.select(START)
+    for index in range(30):
+        image, stamp = render(swaying(index)), TODAY + index * PERIOD
+        assert repr(later.update(image, stamp, settle=False)) == repr(at_once.update(image, stamp))
+        later.settle()
 
 
 def test_a_new_tracker_takes_over_only_on_a_tracking_frame(monkeypatch):

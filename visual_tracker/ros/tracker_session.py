@@ -94,6 +94,7 @@ class TrackerSession:
         self._outputs.publish(snapshot, tracked.header)
         age = (self._node.get_clock().now().nanoseconds - snapshot.stamp_ns) / SECOND if snapshot.stamp_ns else math.nan
         self._outputs.publish_overlay(tracked.image, snapshot, tracked.header, self._clicks.first_corner)
+        self._targets.settle()
         self._diagnostics.note_snapshot(snapshot)
         self._diagnostics.statistics.processed(age, tracked.duration + time.monotonic() - started)
         self._watchdog.reset()
@@ -128,7 +129,7 @@ class TrackerSession:
             self._diagnostics.note_bad_frame(error)
             return
         snapshot = self._targets.update(
-            image, stamp_ns(message), arrival_ns=arrival_ns, undecoded=(len(message.data), decode)
+            image, stamp_ns(message), arrival_ns=arrival_ns, undecoded=(len(message.data), decode), settle=False
         )
         self._clicks.note_frame(message.header.frame_id, snapshot.stamp_ns)
         duration = (time.monotonic_ns() - arrival_ns) / SECOND

@@ -31,6 +31,7 @@ class Target:
         self.successor: TrackerFactory | None = None
         """Makes the tracker that takes over on the next TRACKING frame."""
         self.has_failed = False
+        """Its tracker has raised an exception, so it is lost for good."""
         self._start_ns = time_ns
         self._tracker = create_tracker()
         self._result = Result(self._tracker.init(image, box, 0.0), State.TRACKING, 1.0)
@@ -42,16 +43,15 @@ class Target:
         self._disturbed_ns: int | None = None
 
     def follow(self, image: Image, time_ns: int) -> None:
-        """Track into a later frame. If the tracker raises, so does this, and the target is lost for good."""
-        try:
-            if self._broken:
-                self._tracker.interrupt()
-            self._record(self._tracker.update(image, self._seconds(time_ns)), image, time_ns)
-            if self.successor and self._result.state is State.TRACKING:
-                self._hand_over(self.successor(), image)
-        except Exception:
-            self.has_failed = True
-            raise
+        """Track into a later frame, leaving what can wait for `settle`."""
+        if self._broken:
+            self._tracker.interrupt()
+        self._record(self._tracker.update(image, self._seconds(time_ns), settle=False), image, time_ns)
+        if self.successor and self._result.state is State.TRACKING:
+            self._hand_over(self.successor(), image)
+
+    def settle(self) -> None:
+        self._tracker.settle()
 
     def interrupt(self) -> None:
         """The stream broke before the next frame."""

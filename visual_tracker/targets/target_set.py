@@ -114,11 +114,13 @@ class TargetSet:
         *,
         arrival_ns: int | None = None,
         undecoded: tuple[int, Callable[[], Image]] | None = None,
+        settle: bool = True,
     ) -> Snapshot:
         """Follow every target into the next frame.
 
         `undecoded` is the size of the frame's message and a way to decode it again, for the history. Without it only
         the newest frame is kept. `arrival_ns`, on a steady clock, serves where stamps are zero or repeat.
+        Without `settle` it answers sooner: use the answer, then call `settle`, and only then write to the image.
         """
         if not self._history.frames:
             self._first_stamp_ns = stamp_ns
@@ -133,12 +135,7 @@ class TargetSet:
         self._history.add(frame)
         self._shape = (image.shape[0], image.shape[1])
 
-        for target in self._targets.values():
-            try:
-                if not target.has_failed:
-                    self._catch_up(target, image)
-            except Exception as error:
-                self._on_fault(target.id, error)
+        self._for_each(lambda target: self._catch_up(target, image))
         for target_id, box in list(self._waiting.items()):
             try:
                 self._targets[target_id] = Target(target_id, self._create_tracker, image, box, frame.time_ns)
@@ -146,11 +143,26 @@ class TargetSet:
             except Exception as error:
                 self.remove(target_id)
                 self._on_fault(target_id, error)
+        if settle:
+            self.settle()
         return self._snapshot(stamp_ns, frame.time_ns)
+
+    def settle(self) -> None:
+        """Let the trackers learn from the last frame."""
+        self._for_each(Target.settle)
 
     def without_frames(self, stamp_ns: int, silence_ns: int) -> Snapshot:
         """Every target as LOST, `silence_ns` after the newest frame."""
         return self._snapshot(stamp_ns, self._timeline.time_ns + max(silence_ns, 1))
+
+    def _for_each(self, action: Callable[[Target], None]) -> None:
+        for target in self._targets.values():
+            try:
+                if not target.has_failed:
+                    action(target)
+            except Exception as error:
+                target.has_failed = True
+                self._on_fault(target.id, error)
 
     def _catch_up(self, target: Target, newest_image: Image) -> None:
         frames = self._history.frames
