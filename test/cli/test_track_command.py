@@ -82,7 +82,7 @@ def test_a_folder_both_bags_and_the_library_give_the_same_boxes(tmp_path, capsys
 def test_the_nodes_yaml_gives_the_box_and_the_targets_height(tmp_path, capsys):
     bag = write_bag(tmp_path / "run", [camera_info(0), *image_messages()])
     config = tmp_path / "robot.yaml"
-    config.write_text("/**:\n  ros__parameters: {tracker: kcf, initial_box: [35, 75, 39, 36], target_height: 0.36}")
+    config.write_text("/**:\n  ros__parameters: {initial_box: [35, 75, 39, 36], target_height: 0.36}")
     assert run("track", bag, "--config", config, "--frames", 1) == 0
     np.testing.assert_allclose(numbers(rows_of(capsys.readouterr().out), "x", "position_z"), [[35, 3]], rtol=1e-5)
 

@@ -3,8 +3,10 @@ from pathlib import Path
 import pytest
 
 from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
-from visual_tracker.trackers import DEFAULT_TRACKER
+from visual_tracker.trackers import DEFAULT_TRACKER, TRACKER_NAMES
 
+CONFIG = Path(__file__).parents[2] / "config"
+SHIPPED = [path for path in sorted(CONFIG.glob("*.yaml")) if path.stem in ("tracker", *TRACKER_NAMES)]
 NESTED = "/**:\n  ros__parameters:\n    tracker: kcf\n    kcf:\n      watch: false\n"
 
 
@@ -29,11 +31,10 @@ def test_the_nodes_yaml_chooses_the_tracker_and_its_settings(tmp_path, text):
     assert chosen(tmp_path, text) == [("kcf", {"watch": False})]
 
 
-@pytest.mark.parametrize("path", sorted((Path(__file__).parents[2] / "config").glob("*.yaml")), ids=lambda p: p.name)
+@pytest.mark.parametrize("path", SHIPPED, ids=lambda p: p.name)
 def test_every_shipped_file_is_taken(path):
-    if "follow" not in path.name and "camera" not in path.name:
-        (choice,) = choose_trackers([], read_config([path]))
-        assert choice.name in (path.stem, DEFAULT_TRACKER)
+    (choice,) = choose_trackers([], read_config([path]))
+    assert choice.name == (DEFAULT_TRACKER if path.stem == "tracker" else path.stem)
 
 
 def test_a_variant_wins_over_set_and_set_over_the_file(tmp_path):

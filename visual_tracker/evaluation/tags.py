@@ -43,5 +43,6 @@ def read_attributes(path: Path) -> dict[str, tuple[str, ...]]:
                 rows = csv.DictReader(
                     lines[number + 1 :], header, restval="", delimiter=separator, skipinitialspace=True
                 )
-                return {row["sequence"].strip(): tuple(row["attributes"].replace(",", " ").split()) for row in rows}
+                words = {row["sequence"].strip(): row["attributes"].replace(",", " ").split() for row in rows}
+                return {sequence: tuple(attributes) for sequence, attributes in words.items() if attributes}
     raise ValueError(f"{path} needs a header with the columns 'sequence' and 'attributes'")
