@@ -22,7 +22,7 @@ from visual_tracker.trackers import DEFAULT_TRACKER
 from visual_tracker.vision.boxes import Box
 
 DISCOVERY = 0.3
-LAST_ANSWER_PATIENCE = 0.5
+LAST_ANSWER_PATIENCE = 2.0
 LOOP_FRAMES = 40
 VGA, HD, UHD = (640, 480), (1280, 720), (3840, 2160)
 ONE_TARGET = [(200, 200, 70, 80)]
