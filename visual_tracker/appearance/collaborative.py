@@ -1,4 +1,8 @@
-"""SCM's product of its two models (Zhong, Lu and Yang, CVPR 2012), and a cascade that finds its best box cheaply."""
+"""SCM's product of its two models (Zhong, Lu and Yang, CVPR 2012), and a cascade that finds its best box cheaply.
+
+All boxes get a sketch of both scores, the best of those the classifier's full score, and only the last few the
+generative model's, which takes a lasso for every patch.
+"""
 
 from __future__ import annotations
 
@@ -13,26 +17,32 @@ from visual_tracker.vision import candidates
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box
 
-MARGIN_SCALE = 2.0
+MARGIN_SCALE = 2.2
 """The classifier's confidence is exp(margin / MARGIN_SCALE)."""
-SEMIFINALISTS, FINALISTS = 30, 6
+LEAST_SIMILARITY = 0.3
+"""Added to every similarity. Among poor matches their ratios are noise, which would outvote the classifier."""
+RESEMBLANCE_SLOPE = 1.45
+"""The rise of the logarithm of that sum with a patch resemblance, fitted on footage."""
+SEMIFINALISTS, FINALISTS = 56, 12
+SKETCH_STRIDE = 3
 
 
-class Screened(NamedTuple):
+class Sketches(NamedTuple):
     boxes: Array
     pictures: Array
-    rough_scores: Array
+    scores: Array
 
-    def joined(self, other: Screened) -> Screened:
-        return Screened(*map(np.concatenate, zip(self, other, strict=True)))
+    def joined(self, other: Sketches) -> Sketches:
+        return Sketches(*map(np.concatenate, zip(self, other, strict=True)))
 
 
 class CollaborativeModel:
     def __init__(
         self, image: Image, box: Box, random: np.random.Generator, discriminative: bool = True, generative: bool = True
     ) -> None:
-        self._classifier = SparseClassifier(image, box, random) if discriminative else None
+        """A model that is switched off adds nothing to the scores. `patches` gives its occlusion map regardless."""
         self.patches = SparsePatchModel(image, box, random)
+        self._classifier = SparseClassifier(image, box, random) if discriminative else None
         self._generative = generative
 
     def score(self, image: Image, boxes: Array) -> Array:
@@ -40,20 +50,19 @@ class CollaborativeModel:
         pictures = templates(image, boxes)
         return self._confidences(pictures) + self._similarities(pictures)
 
-    def screen(self, image: Image, boxes: Array) -> Screened:
-        """The cascade's first stage: the classifier with ridge codes in place of sparse ones."""
+    def sketch(self, image: Image, boxes: Array) -> Sketches:
+        """Cheap scores that differ between boxes much as the full ones do."""
         pictures = templates(image, boxes)
-        rough = self._confidences if self._classifier else self._similarities
-        return Screened(boxes, pictures, rough(pictures, rough=True))
+        scores = self._confidences(pictures, rough=True) + self._resemblances(pictures, SKETCH_STRIDE)
+        return Sketches(boxes, pictures, scores)
 
-    def best(self, screened: Screened, log_priors: Array, cascade: bool = True) -> tuple[Box, float]:
+    def best(self, sketches: Sketches, log_priors: Array, cascade: bool = True) -> tuple[Box, float]:
         """The box whose score plus prior is highest, and its score. Without the cascade, all are scored in full."""
-        boxes, pictures, rough_scores = screened
-        left = candidates.best_of(rough_scores + log_priors, SEMIFINALISTS) if cascade else np.arange(len(boxes))
+        boxes, pictures, guesses = sketches
+        left = candidates.best_of(guesses + log_priors, SEMIFINALISTS) if cascade else np.arange(len(boxes))
         scores = self._confidences(pictures[left])
         if cascade:
-            guesses = scores + self._similarities(pictures[left], rough=True) + log_priors[left]
-            kept = candidates.best_of(guesses, FINALISTS)
+            kept = candidates.best_of(scores + self._resemblances(pictures[left], 1) + log_priors[left], FINALISTS)
             left, scores = left[kept], scores[kept]
         scores = scores + self._similarities(pictures[left])
         winner = (scores + log_priors[left]).argmax()
@@ -65,7 +74,16 @@ class CollaborativeModel:
             self._classifier.learn(image, box)
 
     def _confidences(self, pictures: Array, rough: bool = False) -> Array:
-        return self._classifier.margins(pictures, rough) / MARGIN_SCALE if self._classifier else np.zeros(len(pictures))
+        if not self._classifier:
+            return np.zeros(len(pictures))
+        return self._classifier.margins(pictures, rough) / MARGIN_SCALE
 
-    def _similarities(self, pictures: Array, rough: bool = False) -> Array:
-        return np.log(self.patches.similarities(pictures, rough)) if self._generative else np.zeros(len(pictures))
+    def _similarities(self, pictures: Array) -> Array:
+        if not self._generative:
+            return np.zeros(len(pictures))
+        return np.log(self.patches.similarities(pictures) + LEAST_SIMILARITY)
+
+    def _resemblances(self, pictures: Array, stride: int) -> Array:
+        if not self._generative:
+            return np.zeros(len(pictures))
+        return RESEMBLANCE_SLOPE * self.patches.resemblances(pictures, stride)

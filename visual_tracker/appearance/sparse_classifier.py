@@ -24,7 +24,7 @@ NEAREST, FARTHEST = 0.25, 1.3
 MISFIT_FACTORS = (1.3, 1.7)
 SELECTION_PENALTY, SELECTION_STIFFNESS, SELECTION_STEPS = 0.001, 0.0003, 30
 FEWEST_PIXELS, MOST_PIXELS = 32, 160
-PENALTY, STIFFNESS, STEPS = 0.05, 0.5, 10
+PENALTY, STIFFNESS, STEPS, ROUGH_STEPS = 0.05, 1.0, 10, 2
 NOISE = 2.0
 """Grey levels."""
 TINT_WEIGHT = 2.0
@@ -43,9 +43,9 @@ class SparseClassifier:
         return self.margins(templates(image, boxes))
 
     def margins(self, pictures: Array, rough: bool = False) -> Array:
-        """The background's squared residual less the target's. If `rough`, ridge codes stand in for sparse ones."""
+        """The background's squared residual less the target's. If `rough`, the lasso stops early."""
         signals, atoms = self._signals(pictures), self._lasso.atoms
-        codes = self._lasso.ridge_codes(signals) if rough else self._lasso.codes(signals, STEPS)
+        codes = self._lasso.codes(signals, ROUGH_STEPS if rough else STEPS)
         target, background = codes[:, :POSITIVES] @ atoms[:POSITIVES], codes[:, POSITIVES:] @ atoms[POSITIVES:]
         return energies(signals - background) - energies(signals - target)
 

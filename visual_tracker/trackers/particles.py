@@ -27,8 +27,6 @@ SomeParticleSettings = TypeVar("SomeParticleSettings", bound=ParticleSettings)
 
 
 class ParticleTracker(WatchedTracker[SomeParticleSettings]):
-    context: ClassVar[float] = 1.0
-    """The size of the window that the models read, in target sizes."""
     trusted_share: ClassVar[float]
     """Of the usual score. Below it nothing is learnt, and the search widens."""
 
@@ -49,7 +47,7 @@ class ParticleTracker(WatchedTracker[SomeParticleSettings]):
 
     def _begin(self, image: Image, box: Box) -> None:
         self._random = np.random.default_rng(self.settings.seed)
-        self._particles = ParticleSearch(box, image.shape, self._random, self.settings.motion, self.context)
+        self._particles = ParticleSearch(box, image.shape, self._random, self.settings.motion)
         self._unlearnt_frames = 0
         self._build_models(image, self._particles.window)
 

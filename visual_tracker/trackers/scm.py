@@ -1,4 +1,7 @@
-"""The sparsity-based collaborative model (Zhong, Lu and Yang, CVPR 2012)."""
+"""The sparsity-based collaborative model (Zhong, Lu and Yang, CVPR 2012).
+
+Of the candidates, the one wins for which the product of a sparse classifier and a sparse model of patches is highest.
+"""
 
 from __future__ import annotations
 
@@ -17,6 +20,7 @@ JUMP_COST = 0.15
 
 @dataclasses.dataclass(frozen=True)
 class ScmSettings(ParticleSettings):
+    particles: int = setting(210, "Candidates in each frame. More is steadier and slower.", (30, 3000))
     discriminative: bool = setting(True, "Score with the classifier, SDC.")
     generative: bool = setting(True, "Score with the model of patches, SGM.")
     cascade: bool = setting(True, "Rule most candidates out cheaply. Off scores all in full, many times slower.")
@@ -29,7 +33,7 @@ class ScmSettings(ParticleSettings):
 
 class ScmTracker(ParticleTracker[ScmSettings]):
     settings_type = ScmSettings
-    trusted_share = 0.62
+    trusted_share = 0.68
 
     def _build_models(self, image: Image, window: Box) -> None:
         settings = self.settings
@@ -37,12 +41,20 @@ class ScmTracker(ParticleTracker[ScmSettings]):
 
     def _find(self, image: Image) -> tuple[Box, float]:
         search, model, third = self._particles, self._model, self.settings.particles // 3
-        wide = model.screen(image, search.wide_round(2 * third))
-        close = search.close_round(wide.boxes, wide.rough_scores - JUMP_COST * search.distances(wide.boxes), third)
-        both = wide.joined(model.screen(image, close))
+        wide = model.sketch(image, search.wide_round(2 * third))
+        close = search.close_round(wide.boxes, wide.scores - JUMP_COST * search.distances(wide.boxes), third)
+        both = wide.joined(model.sketch(image, close))
         window, score = model.best(both, -JUMP_COST * search.distances(both.boxes), self.settings.cascade)
-        self._image = image
         return window, math.exp(score)
 
     def _learn(self, image: Image, window: Box) -> None:
         self._model.learn(image, window)
+
+    def _locate(self, image: Image) -> Box:
+        box = super()._locate(image)
+        if self.settings.watch:
+            self._occluded = float(self._model.patches.occlusion_map(image, self._particles.window).mean())
+        return box
+
+    def _occluded_fraction(self) -> float:
+        return self._occluded

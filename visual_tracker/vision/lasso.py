@@ -33,13 +33,9 @@ class Lasso:
             else RELAXATION * (np.eye(count, dtype=np.float32) / 2 - self.atoms @ self._ridge)
         )
 
-    def ridge_codes(self, signals: Array) -> Array:
-        """The codes under a squared penalty of `stiffness`: a dense first guess for one matrix product."""
-        return signals @ self._ridge
-
     def codes(self, signals: Array, steps: int) -> Array:
         """Codes (n, count) of float32 signals (n, length)."""
-        state = self.ridge_codes(signals)
+        state = signals @ self._ridge
         drive = RELAXATION * state
         dual, mirrored = np.empty_like(state), np.empty_like(state)
         for _ in range(steps):

@@ -27,6 +27,7 @@ FARTHEST = 1.5
 """Target sizes beyond which all jumps are equally unlikely."""
 VELOCITY_RATE = 0.5
 SIZE_RATE = 0.7
+"""The share of a change of size that is believed."""
 WIDENING, MOST_WIDENING = 0.25, 2.5
 """Growth of the spread for each doubtful frame, and its limit."""
 TRUSTED_RATE, DOUBTED_RATE = 0.1, 0.01
@@ -34,14 +35,12 @@ TRUSTED_RATE, DOUBTED_RATE = 0.1, 0.01
 
 
 class ParticleSearch:
-    """Candidates are windows: the target's box, with some of its surroundings."""
+    """Candidates are windows: the target's box, grown if it is tiny or thin."""
 
-    def __init__(
-        self, box: Box, image_shape: tuple[int, ...], random: np.random.Generator, spread: float, context: float = 1.0
-    ) -> None:
-        """`spread` is the wide round's sigma in target sizes, and `context` the window's size in target sizes."""
+    def __init__(self, box: Box, image_shape: tuple[int, ...], random: np.random.Generator, spread: float) -> None:
+        """`spread` is the wide round's sigma in target sizes."""
         size = np.array(box[2:])
-        self._padding = np.maximum(context * size, max(LEAST_WINDOW, size.max() / MOST_ELONGATION)) / size
+        self._padding = np.maximum(size, max(LEAST_WINDOW, size.max() / MOST_ELONGATION)) / size
         self._frame = np.array(image_shape[1::-1], float)
         self._random, self._spread = random, spread
         self.window = self._last_trusted = box.grown(*self._padding)
