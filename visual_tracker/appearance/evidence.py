@@ -8,18 +8,18 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-BIAS = -2.4
+BIAS = -2.0
 PEAK, PEAK_RATIO, RIVAL = 4.0, 3.0, 4.0
 LIKENESS_RATIO, DISTINCT_LIKENESS, DISTINCT_COVER = 2.0, 1.5, 4.0
 EVEN_LIKENESS, EVEN_COVER = 0.8, 0.6
 """The ratios at which colour speaks neither for a place nor against it."""
-FIRST, LEAD, SLIP, OUTSIDE = 2.0, 3.5, 6.0, 4.5
+FIRST, LEAD, SLIP, OUTSIDE = 1.0, 3.5, 5.0, 4.5
 MAX_RATIO, MAX_LEAD = 1.15, 0.3
 
 
 class Cues(NamedTuple):
     peak: float
-    """The steady filter's response: near 1 on the very picture that it learnt, and near 0.1 on clutter."""
+    """The steady filter's response: about 0.5 on the target, and 0.1 on clutter."""
     rival: float
     """Its highest response elsewhere in the window."""
     cover: float

@@ -24,8 +24,6 @@ from visual_tracker.vision.regularised import RegularisedFilter
 from visual_tracker.vision.scene import Scene
 from visual_tracker.vision.windows import Window
 
-AUG = []
-AUGSTEP = 2.0
 PADDING = 2.5
 RAMP = 1.0
 """Target sides over which a window fades at its edges."""
@@ -64,8 +62,6 @@ class Locator:
         self._features = CompactFeatures(scene.cut(window.over(Pose(box)), window.grid))
         sample = self._sample(Pose(box), window)
         self._quick = RegularisedFilter(sample.spectrum, window.target)
-        for change in AUG * 2:
-            self._quick.learn(self._sample(Pose(box).reshaped(*change), window).spectrum, 0.0, 0.0, AUGSTEP)
         self._steady = copy.copy(self._quick)
         self._colour = ColourModel(sample.bins, Box.around(window.grid[1], window.grid[0], *self._size))
         self._lessons = 0

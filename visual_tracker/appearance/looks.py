@@ -21,7 +21,7 @@ from visual_tracker.vision.scene import Scene
 CONTEXT = 1.6
 """A portrait's extent, in target sizes."""
 PORTRAIT_CELLS = 10
-PORTRAIT_TONES = 0.3
+PORTRAIT_TONES = 0.15
 RECENT_RATE = 0.1
 KEPT_LOOKS, KEPT_IMPOSTORS = 32, 48
 NEW_LOOK_BELOW, NEW_IMPOSTOR_BELOW = 0.85, 0.75

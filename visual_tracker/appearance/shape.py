@@ -19,9 +19,11 @@ NUDGES = (0.08, 0.08, 0.15)
 SHAPE_GAINS = (1.0, 0.8, 1.0)
 LEAST_CURVATURE = 0.04
 """Damps the step where the match is too flat to be trusted."""
-SHAPE_RATE = 0.09
-ANCHOR = 0.2
-"""The first frame's weight, which holds back drift."""
+SHAPE_RATE = 0.055
+TAPER_POWER = 0.7
+"""Higher gives the surroundings, which do not grow with the target, less say."""
+ANCHOR, FULL_ANCHOR_AT = 0.45, 0.5
+"""The first frame's weight, which holds back drift, and the match with it below which that weight fades."""
 SHORTEST = 6.0
 """Pixels below which a side does not shrink."""
 
@@ -32,19 +34,23 @@ class ShapeModel:
         self._scene, self._portraits, self._axes = scene, portraits, axes
         steps = np.diag(NUDGES)[:axes]
         self._nudges = np.vstack([np.zeros(3), -steps, steps]).tolist()
-        self._weights = np.sqrt(taper(portraits.grid))
+        self._weights = taper(portraits.grid) ** TAPER_POWER
         self._first = self._describe(pose)
         self._recent = self._first.copy()
 
-    def refit(self, pose: Pose, weight: float) -> Pose:
+    def refit(self, pose: Pose, weight: float, gain: float = 1.0) -> Pose:
         """The pose, reshaped to match the template, which learns from this frame with `weight`."""
         described, axes = self._describe(pose), self._axes
-        templates = self._recent + ANCHOR * self._first
-        forward, backward = described @ templates[0] / (1 + ANCHOR), templates @ described[0] / (1 + ANCHOR)
+        anchor = ANCHOR * min(max(float(described[0] @ self._first[0]) / FULL_ANCHOR_AT, 0.0), 1.0) ** 2
+        templates = self._recent + anchor * self._first
+        forward, backward = described @ templates[0] / (1 + anchor), templates @ described[0] / (1 + anchor)
         lower, higher = slice(1, 1 + axes), slice(1 + axes, None)
         down, up = (forward[lower] + backward[higher]) / 2, (forward[higher] + backward[lower]) / 2
         curvature = np.maximum(np.maximum(2 * forward[0] - down - up, abs(up - down) / 2), LEAST_CURVATURE)
-        refitted = pose.reshaped(*((up - down) / (2 * curvature) * NUDGES[:axes] * SHAPE_GAINS[:axes]).tolist())
+        steps = gain * (up - down) / (2 * curvature) * SHAPE_GAINS[:axes]
+        refitted = pose.reshaped(*(steps * NUDGES[:axes]).tolist())
+        # As they would have been in the refitted pose, or the template would take up part of every change.
+        described += (steps / 2).astype(np.float32) @ (described[higher] - described[lower])
         self._recent += weight * SHAPE_RATE * (described - self._recent)
         old, new = pose.box[2:], refitted.box[2:]
         too_small = min(new) < min(*old, SHORTEST)

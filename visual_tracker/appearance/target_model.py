@@ -16,10 +16,9 @@ from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
 USUAL_RATE = 0.04
-FIRST_PEAK = 0.6
+FIRST_PEAK = 0.5
 """The share of its response to the first frame that the filter is expected to give on the next ones."""
 TRAIN_EVERY, REMEMBER_EVERY = 2, 5
-NEIGHBOURS_EVERY = 8
 APART_BELOW = 0.1
 """Overlap with the target."""
 RIVALS = 2
@@ -82,9 +81,6 @@ class TargetModel:
         if self._lessons % REMEMBER_EVERY == 0:
             self.memory.remember()
             self._backdrop.keep(sighting.fix.sample.pixels, sighting.fix.box)
-        if NEIGHBOURS_EVERY and self._lessons % NEIGHBOURS_EVERY == 1:
-            for look in self.looks([sighting.pose.slid(*step) for step in ((1, 0), (-1, 0), (0, 1), (0, -1))]):
-                self.memory.add_impostor(look)
 
     def note_impostors(self, places: Sequence[Pose], target: Pose) -> None:
         """What is seen elsewhere while the target is in sight cannot be the target later. `places` are best first."""

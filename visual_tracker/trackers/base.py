@@ -5,6 +5,7 @@ from __future__ import annotations
 import abc
 import dataclasses
 import math
+from collections.abc import Callable
 from typing import Any, ClassVar, Generic
 
 import cv2
@@ -31,6 +32,8 @@ class Tracker(abc.ABC, Generic[SomeSettings]):
         self._shape: tuple[int, ...] = ()
         self._last_shape: tuple[int, ...] = ()
         self._stamp: float | None = None
+        self._put_off: Callable[[], None] | None = None
+        """Work on the last frame that its result did not need."""
 
     def init(self, image: Image, box: Any, stamp: float | None = None) -> Box:
         """Start afresh on the target in `box`. Returns the part of it inside the image, which is what is followed."""
@@ -42,28 +45,39 @@ class Tracker(abc.ABC, Generic[SomeSettings]):
                 f"at least {MIN_SIDE:g}x{MIN_SIDE:g} pixels of the box must lie inside the {width}x{height} image; "
                 f"got {tuple(box)}"
             )
+        self._put_off = None
         self._start(image, inside)
         self._shape = self._last_shape = image.shape
         self._stamp = stamp
         return inside
 
-    def update(self, image: Image, stamp: float | None = None) -> Result:
+    def update(self, image: Image, stamp: float | None = None, *, settle: bool = True) -> Result:
         """Find the target in the next frame, taken at `stamp` seconds.
 
-        An earlier stamp, or another resolution, breaks the stream: see `interrupt`.
+        An earlier stamp, or another resolution, breaks the stream: see `interrupt`. With `settle` false it answers
+        sooner, and the image must stay as it is until `settle` or the next `update`.
         """
         if not self._shape:
             raise ValueError("call init(image, box) before update")
         image, stamp = _checked_image(image), _checked_stamp(stamp)
+        self.settle()
         elapsed = 0.0 if stamp is None or self._stamp is None else stamp - self._stamp
         if elapsed < 0 or image.shape[:2] != self._last_shape[:2]:
             self.interrupt()
         self._stamp, self._last_shape = stamp, image.shape
         result = self._step(self._like_first(image), max(round(elapsed, STAMP_DIGITS), 0.0) or FRAME_PERIOD)
+        if settle:
+            self.settle()
         if image.shape[:2] == self._shape[:2]:
             return result
         box = result.box.rescaled(image.shape[1] / self._shape[1], image.shape[0] / self._shape[0])
         return dataclasses.replace(result, box=box)
+
+    def settle(self) -> None:
+        """Finish learning from the last frame. Results are the same whenever this is called."""
+        work, self._put_off = self._put_off, None
+        if work:
+            work()
 
     @abc.abstractmethod
     def interrupt(self) -> None:

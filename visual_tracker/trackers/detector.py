@@ -29,7 +29,9 @@ RELIT_FOR = 0.5
 LARGE_MOTION = 0.8
 """Target sides in one frame."""
 IN_VIEW_ABOVE = 0.8
-OCCLUDED_ABOVE = 0.4
+WHOLE_BELOW, OCCLUDED_ABOVE = 0.2, 0.4
+LEAST_CLEARNESS = 0.2
+COVER_COST = 2.0
 EDGE_MARGIN = 1.3
 """A target that vanishes with a box this much larger cut by the image's edge has probably left."""
 
@@ -46,7 +48,7 @@ class Belief:
 
     def verified(self, rival_evidence: float, unbroken_for: float) -> bool:
         """The bar is higher where there are look-alikes, and lower for what was followed all through a short loss."""
-        bar = min(max(rival_evidence + ABOVE_RIVALS, LOWEST_BAR), HIGHEST_BAR)
+        bar = bar_for(rival_evidence)
         eased = UNBROKEN_BAR + (bar - UNBROKEN_BAR) * min(unbroken_for / UNBROKEN_FOR, 1.0)
         return self._latest > bar + AT_ONCE or min(self.evidence, self._latest) > eased
 
@@ -55,10 +57,20 @@ class Detector:
     def __init__(self, model: TargetModel, box: Box) -> None:
         self.model = model
         self.lost = False
+        self._covered = 0.0
         self._views = Views(model.scene, Pose(box))
         self._occlusion = OcclusionMap(model.first_look)
         self._last = Pose(box)
         self._left_view = False
+
+    @property
+    def clearness(self) -> float:
+        """1 for a target that was last seen whole, falling as more of it is covered."""
+        return max(1 - max(self._covered - WHOLE_BELOW, 0.0) / OCCLUDED_ABOVE, LEAST_CLEARNESS)
+
+    def keeps(self, sighting: Sighting) -> bool:
+        """Whether to go on claiming the target. What is left of one that is being covered must be more convincing."""
+        return sighting.evidence > LOSE_BELOW + COVER_COST * (1 - self.clearness)
 
     def lose(self) -> None:
         if not self.lost:
@@ -66,12 +78,11 @@ class Detector:
             self.model.forget_doubtful()
 
     def claim(self, pose: Pose, sighting: Sighting) -> Result:
-        """Report the target at `pose`, and learn from the sighting as far as the evidence allows."""
+        """Report the target at `pose`, on the strength of the sighting."""
         evidence = sighting.evidence
         scene, weight, box = self.model.scene, learning_weight(evidence), pose.upright
-        self.model.learn(sighting, weight)
         view_scores, relit = self._views.update(scene, sighting.pose, weight)
-        covered = self._occlusion.update(sighting.look, weight)
+        self._covered = covered = self._occlusion.update(sighting.look, weight)
         relit = relit or scene.since_light_step < RELIT_FOR
         leaving = box.visible_fraction(scene.width, scene.height) < IN_VIEW_ABOVE
         interference = Interference(
@@ -98,6 +109,11 @@ class Detector:
         self._last = expected
         interference = Interference(covered, relit, moved, self._left_view, 1.0 if covered else math.nan, view_scores)
         return Result(box, State.LOST, 0.1, interference)
+
+
+def bar_for(rival_evidence: float) -> float:
+    """The evidence that a new lead needs."""
+    return min(max(rival_evidence + ABOVE_RIVALS, LOWEST_BAR), HIGHEST_BAR)
 
 
 def learning_weight(evidence: float) -> float:

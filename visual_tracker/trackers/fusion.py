@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 
 from visual_tracker.appearance.shape import ShapeModel
 from visual_tracker.appearance.target_model import Sighting, TargetModel
 from visual_tracker.trackers.base import Tracker
-from visual_tracker.trackers.detector import LOSE_BELOW, Detector, learning_weight
+from visual_tracker.trackers.detector import Detector, bar_for, learning_weight
 from visual_tracker.trackers.motion import Motion
 from visual_tracker.trackers.recovery import Recovery
 from visual_tracker.trackers.result import Result
@@ -22,8 +23,8 @@ OFF_CENTRE = 0.6
 """Target sides from a window's middle, beyond which it is worth looking again from there."""
 DOUBT_BELOW = 2.0
 """Evidence under which the camera's motion is measured too."""
-FREE_STEP, STEP_COST = 0.3, 1.0
-"""A step that no motion explains costs this much evidence for each target side beyond the free part."""
+JERK, LONGEST_STEP = 0.8, 0.7
+"""Target sides in one frame: camera motion that no target keeps up with, and the most that a target adds of its own."""
 REFIT_EVERY = 2
 
 
@@ -39,6 +40,7 @@ class FusionTracker(Tracker[FusionSettings]):
     settings_type = FusionSettings
 
     def interrupt(self) -> None:
+        self.settle()
         self._motion.restart(self._motion.pose)
         self._lose(None)
 
@@ -58,11 +60,13 @@ class FusionTracker(Tracker[FusionSettings]):
         self._frames += 1
         recovery = self._recovery
         if not recovery:
-            sighting = self._follow(elapsed)
-            if sighting.evidence > LOSE_BELOW:
+            sighting, explained = self._follow(elapsed)
+            if self._detector.keeps(sighting) and (
+                explained or sighting.evidence > bar_for(self._model.rival_evidence)
+            ):
                 self._motion.observe(sighting.pose, elapsed)
                 return self._claim(sighting)
-            recovery = self._lose(sighting)
+            recovery = self._lose(sighting if explained else None)
         self._motion.coast(elapsed)
         found = recovery.step(self._motion.pose, elapsed)
         if not found:
@@ -72,27 +76,34 @@ class FusionTracker(Tracker[FusionSettings]):
         self._motion.restart(found.pose)
         return self._claim(found)
 
-    def _follow(self, elapsed: float) -> Sighting:
-        starts = [self._motion.pose, self._motion.expected(elapsed)]
-        sighting = self._model.sight(starts[-1])
-        if starts[-1].distance(sighting.pose) > OFF_CENTRE:
+    def _follow(self, elapsed: float) -> tuple[Sighting, bool]:
+        """The best sighting nearby, and whether the target's or the camera's motion explains its place."""
+        expected = self._motion.expected(elapsed)
+        sighting = self._model.sight(expected)
+        if expected.distance(sighting.pose) > OFF_CENTRE and sighting.evidence < DOUBT_BELOW:
             sighting = self._model.sight(sighting.pose)
-        if sighting.evidence < DOUBT_BELOW:
-            carried = self._motion.carried()
-            if min(map(carried.distance, starts)) > OFF_CENTRE:
-                sighting = max(sighting, self._model.sight(carried), key=lambda each: each.evidence)
-            starts.append(carried)
-        unexplained = min(map(sighting.pose.distance, starts))
-        return sighting._replace(evidence=sighting.evidence - STEP_COST * max(unexplained - FREE_STEP, 0.0))
+        if sighting.evidence > DOUBT_BELOW:
+            return sighting, True
+        carried = self._motion.carried()
+        starts = [carried, self._motion.pose, expected]
+        if carried.distance(self._motion.pose) > JERK:
+            sighting = max(sighting, self._model.sight(carried), key=lambda each: each.evidence)
+            starts = [carried]
+        return sighting, min(map(sighting.pose.distance, starts)) < LONGEST_STEP
 
     def _claim(self, sighting: Sighting) -> Result:
-        weight = learning_weight(sighting.evidence)
+        self._put_off = functools.partial(self._learn, sighting)
+        return self._detector.claim(self._motion.pose, sighting)
+
+    def _learn(self, sighting: Sighting) -> None:
+        clearness = self._detector.clearness
+        weight = learning_weight(sighting.evidence) * clearness
+        self._model.learn(sighting, weight)
         if weight < 1 or self._frames % REFIT_EVERY == 1:
-            self._motion.pose = self._shapes.refit(self._motion.pose, weight)
+            self._motion.pose = self._shapes.refit(self._motion.pose, weight, gain=clearness)
         if weight == 1:
             self._sure_pose = self._motion.pose
             self._search.survey(self._motion.pose)
-        return self._detector.claim(self._motion.pose, sighting)
 
     def _lose(self, last: Sighting | None) -> Recovery:
         start, guide = (last.pose, self._model.locator) if last else (self._motion.pose, None)

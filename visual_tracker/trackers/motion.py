@@ -27,8 +27,8 @@ class Motion:
         return self._shifted(MOMENTUM * min(elapsed, COAST) * self._velocity)
 
     def carried(self) -> Pose:
-        """Where it would be if only the camera had moved."""
-        return self._shifted(complex(*self._scene.camera_shift()))
+        """Where it would be if only the camera had moved, which may be outside the picture."""
+        return Pose(self.pose.box.moved(*self._scene.camera_shift()), self.pose.angle)
 
     def observe(self, pose: Pose, elapsed: float) -> None:
         step = complex(*pose.box.centre) - complex(*self.pose.box.centre)

@@ -18,15 +18,20 @@ from visual_tracker.trackers.search import Search
 from visual_tracker.vision.poses import Pose
 
 GUIDE_WEIGHT = 0.5
-HOPELESS_BELOW, PLAUSIBLE_ABOVE = -5.0, -1.0
-SHOWM = 2.0
-LOYALTY = 1.5
+HOPELESS_BELOW, PLAUSIBLE_ABOVE = -7.0, -1.0
+CLEAR_OF_RIVALS = 2.0
+"""A lead that beats everything else that was seen by this much is plausible too."""
+LOYALTY = 2.0
 """Evidence by which a new lead must beat the first."""
 DISTANCE_COST, MAX_DISTANCE_COST = 1.0, 1.5
 ROAMING = 2.0
 """Target sides a second by which the region where it is expected widens."""
-MAX_RESIZING = math.log(2.2)
+SHAPE_PULL = 0.1
+"""Clutter bends a lead's shape at random, so each frame pulls it back toward the target's by this share."""
 SAME_PLACE = 0.5
+TWIN_WITHIN, TWIN_BEYOND = 0.5, 1.5
+"""Seconds and target sides."""
+TWIN_ABOVE, TWIN_GONE_BELOW = -0.5, -2.5
 
 
 class Recovery:
@@ -39,16 +44,19 @@ class Recovery:
         self.guide = guide
         self.belief = Belief()
         self._unseen = 0.0
+        self._twin: Motion | None = None
         search.restart()
 
     @property
     def guess(self) -> Pose | None:
         """The lead's pose, if that is a better guess than the target's last motion gives."""
-        return self._motion.pose if self.guide or self.belief.evidence > min(PLAUSIBLE_ABOVE, self._model.rival_evidence + SHOWM) else None
+        plausible = self.belief.evidence > min(PLAUSIBLE_ABOVE, self._model.rival_evidence + CLEAR_OF_RIVALS)
+        return self._motion.pose if self.guide or plausible else None
 
     def step(self, expected: Pose, elapsed: float) -> Sighting | None:
         """Look in the current frame, and return the target if it has been verified."""
         self._unseen += elapsed
+        self._watch_twin(elapsed)
         lead = self._follow(expected, elapsed)
         evidence = lead.evidence - (0.0 if self.guide else self._distance_cost(lead.pose, expected))
         self.belief.add(evidence)
@@ -57,7 +65,9 @@ class Recovery:
 
         if other := self._best_elsewhere(lead.pose, expected):
             challenge = other.evidence - self._distance_cost(other.pose, expected)
-            if challenge > max(self.belief.evidence, evidence) + (LOYALTY if self.guide else 0.0):
+            if self._is_twin(other, expected):
+                self._twin = Motion(self._model.scene, other.pose)
+            elif challenge > max(self.belief.evidence, evidence) + (LOYALTY if self.guide else 0.0):
                 lead, self.guide, self.belief = other, None, Belief()
                 self.belief.add(challenge)
                 self._motion.restart(lead.pose)
@@ -70,21 +80,39 @@ class Recovery:
         return None
 
     def _follow(self, expected: Pose, elapsed: float) -> Sighting:
-        near = self._motion.expected(elapsed)
-        if abs(math.log(near.box.side / expected.box.side)) > MAX_RESIZING:
-            near = expected.at(*near.box.centre)
+        near = self._motion.expected(elapsed).shaped_toward(expected, SHAPE_PULL)
         lead = self._model.sight(near, self.guide)
         self._motion.observe(lead.pose, elapsed)
         return lead
 
+    def _is_twin(self, sighting: Sighting, expected: Pose) -> bool:
+        """Among known look-alikes, one that is far away just after the loss was there while the target was here."""
+        return (
+            self._twin is None
+            and self.guide is not None
+            and self._unseen < TWIN_WITHIN
+            and min(self._model.rival_evidence, sighting.evidence) > TWIN_ABOVE
+            and expected.distance(sighting.pose) > TWIN_BEYOND + ROAMING * self._unseen
+        )
+
+    def _watch_twin(self, elapsed: float) -> None:
+        """Following it keeps it out of the search, however its look changes."""
+        if self._twin:
+            twin = self._model.sight(self._twin.expected(elapsed))
+            self._twin.observe(twin.pose, elapsed)
+            if twin.evidence < TWIN_GONE_BELOW:
+                self._twin = None
+
     def _best_elsewhere(self, lead: Pose, expected: Pose) -> Sighting | None:
         """Looks are cheap, so they choose the one place in the next tile that is worth a full sighting."""
-        places = [each for each in self._search.next_places(expected) if lead.distance(each[1]) > SAME_PLACE]
+        taken = [lead, self._twin.pose] if self._twin else [lead]
+        places = [each for each in self._search.next_places(expected) if min(map(each[1].distance, taken)) > SAME_PLACE]
         if not places:
             return None
         looks = self._model.looks([pose for _, pose in places])
         merits = {
-            pose: score + self._model.memory.compare(look).lead for (score, pose), look in zip(places, looks, strict=True)
+            pose: score + self._model.memory.compare(look).lead
+            for (score, pose), look in zip(places, looks, strict=True)
         }
         return self._model.sight(max(merits, key=merits.__getitem__))
 

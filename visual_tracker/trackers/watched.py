@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import abc
 import dataclasses
+import functools
 import math
 from typing import TypeVar
 
-from visual_tracker.appearance.target_model import TargetModel
+from visual_tracker.appearance.target_model import Sighting, TargetModel
 from visual_tracker.trackers.base import Tracker
-from visual_tracker.trackers.detector import LOSE_BELOW, Belief, Detector, learning_weight
+from visual_tracker.trackers.detector import Belief, Detector, learning_weight
 from visual_tracker.trackers.result import Result, State
 from visual_tracker.trackers.search import Search
 from visual_tracker.trackers.settings import Settings, setting
@@ -35,6 +36,7 @@ class WatchedTracker(Tracker[SomeWatchedSettings]):
     _detector: Detector | None = None
 
     def interrupt(self) -> None:
+        self.settle()
         if self._detector:
             self._detector.lose()
             self._belief = Belief()
@@ -85,9 +87,14 @@ class WatchedTracker(Tracker[SomeWatchedSettings]):
             self._belief.add(sighting.evidence)
             believed = self._belief.verified(detector.model.rival_evidence, math.inf)
         else:
-            self._belief, believed = Belief(), sighting.evidence > LOSE_BELOW
+            self._belief, believed = Belief(), detector.keeps(sighting)
         if not believed:
             return detector.admit(box, pose)
-        if learning_weight(sighting.evidence) == 1:
-            self._search.survey(sighting.pose)
+        self._put_off = functools.partial(self._learn_looks, detector, sighting)
         return detector.claim(pose, sighting)
+
+    def _learn_looks(self, detector: Detector, sighting: Sighting) -> None:
+        weight = learning_weight(sighting.evidence) * detector.clearness
+        detector.model.learn(sighting, weight)
+        if weight == 1:
+            self._search.survey(sighting.pose)

@@ -38,6 +38,10 @@ class Pose(NamedTuple):
         """With growth and widening as logarithms of factors, and the turn in radians."""
         return Pose(self.box.grown(math.exp(growth + widening), math.exp(growth - widening)), self.angle + turn)
 
+    def shaped_toward(self, other: Pose, share: float) -> Pose:
+        across, down = (other.box.width / self.box.width) ** share, (other.box.height / self.box.height) ** share
+        return Pose(self.box.grown(across, down), self.angle + share * (other.angle - self.angle))
+
     def distance(self, other: Pose) -> float:
         """Between the centres, in sides of this one."""
         return math.dist(self.box.centre, other.box.centre) / self.box.side
