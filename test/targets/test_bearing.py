@@ -41,7 +41,7 @@ def scattered(info, shape, reach):
 @pytest.mark.parametrize("lens", LENSES)
 def test_bearing_and_range_match_a_projected_scene_all_over_the_image(lens):
     info = camera_info(lens)
-    for centre, box in scattered(info, "rounded", reach=1):
+    for centre, box in scattered(info, "oval", reach=1):
         assert_at(place_of(seen(box), info, height=0.6), centre)
 
 
@@ -55,10 +55,13 @@ def test_they_match_for_every_shape_and_lens_in_the_middle_of_the_image(lens, sh
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("lens", LENSES)
-def test_in_the_corners_an_unknown_shape_costs_little_and_less_toward_a_collision(lens, shape):
-    info = camera_info(lens)
-    ratios = [place_of(seen(box), info, 0.6).range / np.linalg.norm(at) for at, box in scattered(info, shape, reach=1)]
-    assert 0.9 < min(ratios) <= max(ratios) < 1.04
+def test_in_the_corners_no_shape_errs_toward_a_collision_by_more_than_2_percent(lens, shape):
+    """There, one box fits an oval and a board whose ranges differ by a tenth, so the blunter shapes read short."""
+    info, shortest = camera_info(lens), {"oval": 0.98, "rounded": 0.96, "board": 0.88}[shape]
+    for centre, box in scattered(info, shape, reach=1):
+        place = place_of(seen(box), info, 0.6)
+        assert (place.yaw, place.pitch) == pytest.approx(bearing(centre), abs=TENTH_OF_A_DEGREE)
+        assert shortest < place.range / np.linalg.norm(centre) < 1.02
 
 
 @pytest.mark.parametrize("lens", LENSES)

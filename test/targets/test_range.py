@@ -140,6 +140,18 @@ def test_a_box_of_fixed_size_gives_no_range_from_height():
     assert "one size" in geometry.problem
 
 
+def test_a_box_that_was_held_at_one_size_gives_no_range_under_the_next_tracker_either():
+    targets, geometry, image = TargetSet("kcf"), calibrated(target_height=1.0), photo_stage.render(BOX, size=(640, 480))
+    targets.select(BOX)
+    targets.update(image, STAMP_NS)
+    targets.use_tracker("fusion", {})
+    for index in (1, 2, 3):
+        assert math.isnan(range_of(geometry, targets.update(image, STAMP_NS + index * 33 * MILLISECOND)))
+    assert "new selection" in geometry.problem
+    targets.select(BOX)
+    assert range_of(geometry, targets.update(image, STAMP_NS + 132 * MILLISECOND)) == pytest.approx(476 / 120, rel=0.02)
+
+
 def ranges_along(boxes):
     targets, geometry = TargetSet(), calibrated(target_height=1.0)
     targets.select(boxes[0])

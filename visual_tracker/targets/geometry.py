@@ -33,6 +33,9 @@ A lens shears what is near its corners, and the box's size then depends on the t
 each edge suits rounded things, such as people. With them, those would seem up to a tenth farther than they are.
 """
 
+LONGEST_RANGE = 1.019
+"""Relative to the shortest that the box allows, whatever the target's shape."""
+
 RATE_STEP = 1e-3
 """Seconds of the box's motion over which the bearing is differentiated."""
 
@@ -114,18 +117,10 @@ class Geometry:
         outline = (OUTLINE * (box.width, box.height) + (box.x, box.y)).reshape(-1, 2)
         motion = np.outer((0, RATE_STEP), np.nan_to_num(target.velocity)) + box.centre
         rays = camera.rays(np.concatenate([outline, motion]), *size)
-        # A lens bends the target's edges, and the box touches each only where it bulges furthest.
-        edges = rays[:-2].reshape(OUTLINE.shape)
-        left, right, top, bottom = (
-            edges[0, :, 0].max(),
-            edges[1, :, 0].min(),
-            edges[2, :, 1].max(),
-            edges[3, :, 1].min(),
-        )
-        x, y = float(left + right) / 2, float(top + bottom) / 2
+        x, y, ray_height = _extent(rays[:-2].reshape(OUTLINE.shape))
         rates = np.subtract(_bearing(*rays[-1]), _bearing(*rays[-2])) / RATE_STEP
         yaw_rate, pitch_rate = target.velocity if math.isnan(target.velocity[0]) else rates.tolist()
-        z = self._distance_ahead(target, snapshot, depth, float(bottom - top))
+        z = self._distance_ahead(target, snapshot, depth, ray_height)
         z = z if z < FARTHEST else math.nan
         return Place(*_bearing(x, y), yaw_rate, pitch_rate, z * math.hypot(x, y, 1), (z * x, z * y, z))
 
@@ -140,11 +135,21 @@ class Geometry:
             if not math.isnan(measured := _measured_depth(target, snapshot, depth)):
                 return measured
         if self.target_height and not target.follows_size:
-            self.problem = "this tracker keeps its box at one size, which cannot give a range from target_height"
+            self.problem = "target_height needs a tracker that does not keep its box at one size, and a new selection"
         # Any occlusion can shorten the box, which would lengthen the range.
         elif self.target_height and target.whole_height and not interference.occlusion and ray_height > 0:
             return self.target_height / ray_height
         return math.nan
+
+
+def _extent(edges: Array) -> tuple[float, float, float]:
+    """The centre's x and y, and the height, at unit distance, of a target whose box's OUTLINE has these rays."""
+    # A lens bends the target's edges, and the box touches each only where it bulges furthest.
+    left, right, top, bottom = edges[0, :, 0].max(), edges[1, :, 0].min(), edges[2, :, 1].max(), edges[3, :, 1].min()
+    x, y = float(left + right) / 2, float(top + bottom) / 2
+    # A pointed target is taller than that, but no taller than its box is on the upright through its centre.
+    tallest = np.interp(x, *edges[3].T) - np.interp(x, *edges[2].T)
+    return x, y, float(np.maximum(bottom - top, tallest / LONGEST_RANGE))
 
 
 def _measured_depth(target: Sighting, snapshot: Snapshot, depth: Depth) -> float:

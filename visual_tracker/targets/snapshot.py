@@ -30,7 +30,7 @@ class Sighting:
     whole_height: bool = True
     """The box spans the target from top to bottom: no edge cuts it now, or did when it was chosen."""
     follows_size: bool = True
-    """The tracker lets the box grow and shrink with the target."""
+    """Every tracker that it has had lets the box grow and shrink with the target."""
     time_since_seen: float = 0.0
     interference_duration: float = 0.0
     place: Place = Place()

@@ -37,6 +37,7 @@ class Target:
         self._result = Result(self._tracker.init(image, box, 0.0), State.TRACKING, 1.0)
         self._shape = image.shape[:2]
         self._began_cut = self._cut_height()
+        self._follows_size = self._tracker.follows_size
         self._velocity = UNKNOWN_VELOCITY
         self._broken = False
         self._seen_ns = time_ns
@@ -67,7 +68,7 @@ class Target:
             velocity=self._velocity if is_current else UNKNOWN_VELOCITY,
             truncated=_is_cut(box.x, box.width, self._shape[1]) or self._cut_height(),
             whole_height=not (self._began_cut or self._cut_height()),
-            follows_size=self._tracker.follows_size,
+            follows_size=self._follows_size,
             time_since_seen=(time_ns - self._seen_ns) / SECOND,
             interference_duration=0.0 if self._disturbed_ns is None else (time_ns - self._disturbed_ns) / SECOND,
         )
@@ -99,6 +100,7 @@ class Target:
             tracker.init(image, self._result.box, self._seconds(self.time_ns))
             self._tracker, self.successor = tracker, None
             self._began_cut |= self._cut_height()
+            self._follows_size &= tracker.follows_size
 
     def _seconds(self, time_ns: int) -> float:
         """From the target's start, so that the rounding of a float does not depend on the date."""
