@@ -1,5 +1,6 @@
 """Plays a bag into the tracker and RViz, to watch. It also takes tracker.launch.py's arguments."""
 
+import os
 from pathlib import Path
 
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, IncludeLaunchDescription, OpaqueFunction, Shutdown
@@ -32,7 +33,7 @@ def generate_launch_description():
 
 def _playback(context):
     given = context.launch_configurations
-    bag = Path(given["bag"]).expanduser()
+    bag = Path(os.path.expanduser(given["bag"]))
     if not given["bag"] or not bag.exists():
         raise ValueError(f"bag {given['bag']!r} does not exist")
     options = ["--clock", "--delay", str(DISCOVERY_DELAY), "--rate", given["rate"]]

@@ -180,11 +180,18 @@ def test_disturbances_catch_a_tracker_that_always_claims_its_box(tmp_path, score
         (["--protocol", "disturbance"], "needs 125 frames; this one has 12"),
         (["--protocol", "disturbance", "--events", "ocluson"], "did you mean 'occlusion'"),
         (["--truth", "absent.txt"], "absent.txt"),
+        (["--boxes", "~absent.csv"], "~absent.csv does not exist"),
     ],
 )
 def test_a_bad_option_is_named(tmp_path, capsys, words, cause):
     assert run("eval", write_sequence(tmp_path / "run"), *words) == 1
     assert cause in capsys.readouterr().err
+
+
+def test_an_absurd_number_of_jobs_is_refused(tmp_path, capsys):
+    with pytest.raises(SystemExit):
+        run("eval", tmp_path, "--jobs", 10**11)
+    assert "whole number from 1 to" in capsys.readouterr().err
 
 
 def test_bench_times_trackers_beside_the_baselines_with_and_without_the_target(tmp_path, capsys):

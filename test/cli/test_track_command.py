@@ -167,6 +167,12 @@ def test_a_bad_option_is_named_and_leaves_the_earlier_result(tmp_path, monkeypat
     assert (tmp_path / "boxes.csv").read_text() == "earlier"
 
 
+def test_a_name_that_starts_with_a_tilde_need_not_be_a_users(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_folder(tmp_path / "~run", scene()[0][:2])
+    assert run("track", "~run", *KCF) == 0
+
+
 @pytest.mark.parametrize("name", ["out.avi", "out.mkv", "out.mp4"])
 def test_a_full_disk_leaves_the_earlier_results(tmp_path, name):
     source, out, video = write_folder(tmp_path / "run"), tmp_path / "boxes.csv", tmp_path / name

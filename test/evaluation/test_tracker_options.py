@@ -48,6 +48,8 @@ def test_a_variant_wins_over_set_and_set_over_the_file(tmp_path):
         (NESTED.replace("watch", "wach"), "did you mean 'watch'"),
         (NESTED.replace("  kcf:", "  kfc:"), "did you mean 'kcf'"),
         (NESTED.replace("tracker: kcf", "traker: kcf"), "did you mean 'tracker'"),
+        (NESTED.replace("tracker: kcf", "target_heigth: 1.7"), "did you mean 'target_height'"),
+        (NESTED.replace("tracker: kcf", "intensity_rang: 0,4095"), "did you mean 'intensity_range'"),
         (NESTED.replace("false", "maybe"), "watch must be true or false; got 'maybe'"),
         (NESTED.replace("ros__", "ros_"), "ros__parameters"),
         (NESTED.replace("      watch", "\twatch"), "not valid YAML.* line 5"),

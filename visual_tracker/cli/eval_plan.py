@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -76,7 +77,7 @@ def _recordings(arguments: argparse.Namespace, config: Mapping[str, Any]) -> lis
 
 def _saved(text: str, sequence_count: int) -> tuple[str, Path]:
     label, _, place = ("", "", text) if Path(text).exists() or "=" not in text else text.partition("=")
-    path = Path(place).expanduser().absolute()
+    path = Path(os.path.expanduser(place)).absolute()
     if not path.exists():
         raise ValueError(f"--boxes: {path} does not exist")
     if sequence_count > 1 and (not path.is_dir() or is_bag(path)):

@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
+MAX_COUNT = 10**9
+
 
 def count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"must be a whole number from 1; got {text!r}")
+    if not text.isdecimal() or not 1 <= int(text) <= MAX_COUNT:
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1 to {MAX_COUNT}; got {text!r}")
     return int(text)
 
 

@@ -15,6 +15,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 if TYPE_CHECKING:
     from visual_tracker.trackers import Tracker
 
+_NODE_KEYS = ("tracker", "initial_box", "intensity_range", "target_height", "depth_tolerance", "image_geometry")
+"""The node's own parameters that the command line uses too."""
 _TRUTH_VALUES = dict.fromkeys(("true", "yes", "y", "on"), True) | dict.fromkeys(("false", "no", "n", "off"), False)
 
 
@@ -153,9 +155,9 @@ def _read_parameter_file(path: Path) -> dict[str, Any]:
     for key in merged:
         # The file holds other parameters too, so only a near miss is known to be a mistake.
         group, dot, _ = key.partition(".")
-        near = difflib.get_close_matches(group, TRACKER_NAMES if dot else ["tracker"], cutoff=0.6 if dot else 0.85)
-        if near and group not in known:
-            raise ValueError(f"{path}: {unknown_name('key', group, known)}")
+        names, likeness = (TRACKER_NAMES, 0.6) if dot else (_NODE_KEYS, 0.85)
+        if group not in (*known, *_NODE_KEYS) and difflib.get_close_matches(group, names, cutoff=likeness):
+            raise ValueError(f"{path}: {unknown_name('key', group, names)}")
     return merged
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def open_source(
     The messages of `depth_topic` come with the frames.
     """
     decoder = ImageDecoder(intensity_range)
-    text, path = str(source), Path(str(source)).expanduser()
+    text, path = str(source), Path(os.path.expanduser(str(source)))
     is_word = not isinstance(source, Path)
     opened: FrameSource
     if is_word and text == DEMO:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ _MAX_FILE_BYTES = 100_000
 
 def read_calibration(file: str) -> CameraInfo:
     """`file` is a path or, as camera drivers take it, a file:// URL. ValueError names what is wrong with it."""
-    path = Path(file.removeprefix("file://")).expanduser()
+    path = Path(os.path.expanduser(file.removeprefix("file://")))
     try:
         if path.stat().st_size > _MAX_FILE_BYTES:
             raise ValueError(f"it is larger than {_MAX_FILE_BYTES} bytes")

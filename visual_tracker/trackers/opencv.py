@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import abc
 import dataclasses
+import os
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +86,7 @@ class OpenCvNanoTracker(OpenCvTracker[NanoSettings]):
 
     def _weights(self, pattern: str) -> str:
         folder = self.settings.model_dir
-        found = list(Path(folder).expanduser().glob(pattern)) if folder else []
+        found = list(Path(os.path.expanduser(folder)).glob(pattern)) if folder else []
         if len(found) != 1:
             raise ValueError(f"model_dir must be a folder with one {pattern} of NanoTrack's weights; got {folder!r}")
         return str(found[0])
