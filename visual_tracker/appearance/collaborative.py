@@ -17,7 +17,7 @@ from visual_tracker.vision import candidates
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box
 
-MARGIN_SCALE = 2.2
+MARGIN_SCALE = 3.2
 """The classifier's confidence is exp(margin / MARGIN_SCALE)."""
 LEAST_SIMILARITY = 0.3
 """Added to every similarity. Among poor matches their ratios are noise, which would outvote the classifier."""

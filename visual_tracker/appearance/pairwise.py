@@ -74,7 +74,7 @@ class PairwiseModel:
     def _hidden(self, image: Image, boxes: Array) -> Array:
         sheet, placed = sheet_of(image, boxes, SIDE)
         colours = colour_blocks(sheet)
-        maps = [
+        maps: list[Array] = [
             np.tensordot(hog(grey(sheet), BLOCK), self._projection, (0, 0)),
             BRIGHTNESS_WEIGHT * (colours[..., 0].astype(np.float32) / 128 - 1),
             TINT_WEIGHT * tints(colours[..., 1:]),

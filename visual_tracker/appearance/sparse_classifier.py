@@ -18,10 +18,9 @@ from visual_tracker.vision.rows import energies, standardised, unit_rows
 
 POSITIVES, RECENT_POSITIVES = 50, 20
 """The recent ones are replaced in turn; the others stay as they were in the first frame."""
-BACKGROUNDS, MISFITS = 170, 30
+NEGATIVES = 200
 JITTER = 0.025
 NEAREST, FARTHEST = 0.25, 1.3
-MISFIT_FACTORS = (1.3, 1.7)
 SELECTION_PENALTY, SELECTION_STIFFNESS, SELECTION_STEPS = 0.001, 0.0003, 30
 FEWEST_PIXELS, MOST_PIXELS = 32, 160
 PENALTY, STIFFNESS, STEPS, ROUGH_STEPS = 0.05, 1.0, 10, 2
@@ -51,9 +50,8 @@ class SparseClassifier:
 
     def learn(self, image: Image, box: Box) -> None:
         """Keep the target's present look, redraw the negatives around it, and select pixels anew."""
-        backgrounds = candidates.background(self._random, box, BACKGROUNDS, NEAREST, FARTHEST)
-        misfits = candidates.misfits(self._random, box, MISFITS, *MISFIT_FACTORS)
-        pictures = templates(image, np.vstack([box, backgrounds, misfits]))
+        backgrounds = candidates.background(self._random, box, NEGATIVES, NEAREST, FARTHEST)
+        pictures = templates(image, np.vstack([box, backgrounds]))
         self._positives[-1 - self._lessons % RECENT_POSITIVES] = pictures[0]
         self._lessons += 1
         examples = np.vstack([self._positives, pictures[1:]])

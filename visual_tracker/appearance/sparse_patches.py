@@ -25,11 +25,11 @@ NOISE = 3.0
 OCCLUDED_RESIDUAL = 0.4
 OCCLUDED_SCORE = 3e-5
 """For each occluded patch, so that a hidden target's likelihood is not zero."""
-UNLIKE, NEIGHBOURHOOD, FLAT_ENERGY = 0.65, (3, 3), 0.1
+UNLIKE, NEIGHBOURHOOD, FLAT_ENERGY = 0.6, (5, 5), 0.1
 """A neighbourhood of patches is unlike the target's if their difference has this share of the energy of both."""
 MOST_OCCLUDED = 0.8
 """Above this share nothing is learnt."""
-FIRST_SHARE, LEARNING_RATE = 0.3, 0.25
+FIRST_SHARE, LEARNING_RATE = 0.45, 0.25
 TINY = 1e-6
 
 _PIXELS = np.lib.stride_tricks.sliding_window_view(np.arange(GREY_PIXELS).reshape(TEMPLATE_SIDE, -1), (PATCH, PATCH))

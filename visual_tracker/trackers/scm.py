@@ -33,7 +33,7 @@ class ScmSettings(ParticleSettings):
 
 class ScmTracker(ParticleTracker[ScmSettings]):
     settings_type = ScmSettings
-    trusted_share = 0.68
+    trusted_share = 0.7
 
     def _build_models(self, image: Image, window: Box) -> None:
         settings = self.settings
