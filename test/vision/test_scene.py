@@ -38,4 +38,4 @@ def test_the_cameras_motion_is_measured_in_pixels():
 def test_blank_frames_give_no_motion():
     scene = Scene(np.zeros((48, 64), np.uint8))
     scene.advance(np.zeros((48, 64), np.uint8), 0.033)
-    assert scene.camera_shift() == (0, 0)
+    assert scene.camera_shift() is None

@@ -49,7 +49,8 @@ class ColourModel:
     """Works on `colour_bins` of a patch, with boxes in that patch's pixels."""
 
     def __init__(self, bins: Array, box: Box) -> None:
-        self._target = self._around = np.zeros(LEVELS**3, np.float32)
+        self._target: Array = np.zeros(LEVELS**3, np.float32)
+        self._around: Array = np.zeros(LEVELS**3, np.float32)
         self.learn(bins, box, 1.0)
 
     def learn(self, bins: Array, box: Box, rate: float) -> None:

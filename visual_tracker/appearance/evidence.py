@@ -14,6 +14,7 @@ LIKENESS_RATIO, DISTINCT_LIKENESS, DISTINCT_COVER = 2.0, 1.5, 4.0
 EVEN_LIKENESS, EVEN_COVER = 0.8, 0.6
 """The ratios at which colour speaks neither for a place nor against it."""
 FIRST, LEAD, SLIP, OUTSIDE = 1.0, 3.5, 5.0, 4.5
+DISTINCT_ABOVE, COVER_SLACK = 0.5, 0.1
 MAX_RATIO, MAX_LEAD = 1.15, 0.3
 
 
@@ -51,6 +52,13 @@ def weigh(cues: Cues, usual: Cues) -> float:
         - SLIP * cues.slip
         - OUTSIDE * cues.outside
     )
+
+
+def most_covered(cues: Cues, usual: Cues) -> float:
+    """While a target's distinctive colours fill its box, it has changed its shape and is not covered."""
+    if usual.cover < DISTINCT_ABOVE:
+        return 1.0
+    return COVER_SLACK + 2 * max(1 - cues.cover / usual.cover, 1 - cues.likeness / (usual.likeness + 1e-6), 0.0)
 
 
 def _ratio(value: float, usual: float, noise: float) -> float:

@@ -31,7 +31,7 @@ REACH = 0.9
 """Sigma, in target sides, of the prior that prefers a window's middle."""
 FILTER_STEP, COLOUR_RATE = 1.2, 0.06
 STEADY_RATE, STEADY_EVERY = 0.08, 4
-STEADY_SAY = 0.3
+STEADY_SAY = 0.6
 """The steady filter's say in where the target is, beside the quick one's 1."""
 
 
@@ -69,7 +69,8 @@ class Locator:
     def branch(self) -> Locator:
         """A copy that learns on its own. It is cheap, because learning replaces arrays and never writes to them."""
         branch = copy.copy(self)
-        branch._quick, branch._steady, branch._colour = map(copy.copy, (self._quick, self._steady, self._colour))
+        branch._quick, branch._steady = copy.copy(self._quick), copy.copy(self._steady)
+        branch._colour = copy.copy(self._colour)
         return branch
 
     def locate(self, near: Pose, guide: Locator | None = None) -> Fix:

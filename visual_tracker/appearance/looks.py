@@ -21,8 +21,12 @@ from visual_tracker.vision.scene import Scene
 CONTEXT = 1.6
 """A portrait's extent, in target sizes."""
 PORTRAIT_CELLS = 10
+STRETCH_POWER, MAX_STRETCH = 0.4, 2.5
+"""The grid follows the box's proportions only partly, which leaves a thin target some cells across."""
+RIM = 0.15
+"""Cells outside the box that a look keeps, for the target's outline."""
 PORTRAIT_TONES = 0.15
-RECENT_RATE = 0.1
+RECENT_RATE = 0.2
 KEPT_LOOKS, KEPT_IMPOSTORS = 32, 48
 NEW_LOOK_BELOW, NEW_IMPOSTOR_BELOW = 0.85, 0.75
 CLUTTER = 0.2
@@ -34,9 +38,9 @@ class Portraits:
     """Describes boxes of one target's proportions, with some of their surroundings."""
 
     def __init__(self, box: Box) -> None:
-        stretch = min(max((box.width / box.height) ** 0.4, 0.4), 2.5)
+        stretch = min(max((box.width / box.height) ** STRETCH_POWER, 1 / MAX_STRETCH), MAX_STRETCH)
         self.grid = round(PORTRAIT_CELLS / stretch), round(PORTRAIT_CELLS * stretch)
-        rows, columns = (round(length * (1 - 1 / CONTEXT) / 2 - 0.15) for length in self.grid)
+        rows, columns = (round(length * (1 - 1 / CONTEXT) / 2 - RIM) for length in self.grid)
         self._inside = np.s_[:, :, rows : self.grid[0] - rows, columns : self.grid[1] - columns]
 
     def take(self, scene: Scene, poses: Sequence[Pose]) -> Array:

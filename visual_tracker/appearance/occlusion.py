@@ -26,17 +26,19 @@ class OcclusionMap:
         self._deviation = np.full_like(self._usual, FIRST_DEVIATION)
         self._lessons = 0
 
-    def update(self, look: Array, weight: float) -> float:
-        """The covered share of `look`, which is then learnt with this weight."""
+    def update(self, look: Array, weight: float, at_most: float) -> float:
+        """The covered share of `look`, which is then learnt with `weight`. More than `at_most` is a new look."""
         template = self._template
         products = np.array([look * template, look * look, template * template]).sum(1)
         product, energy, template_energy = (cv2.blur(each, (3, 3)) for each in products)
         match = product / (np.sqrt(np.abs(energy * template_energy)) + 1e-6)
         covered = self._usual - match > np.maximum(LEAST_DROP, DEVIATIONS * self._deviation)
+        share = min(float(covered.mean()), at_most)
+        covered &= share < at_most
         self._lessons += 1
         clear_rate = max(CLEAR_RATE, 1 / (self._lessons + 2))
         rate = np.where(covered, weight * COVERED_RATE, weight * clear_rate).astype(np.float32)
         template += rate * (look - template)
         self._usual += rate * (match - self._usual)
         self._deviation += rate * (np.minimum(abs(match - self._usual), 2 * self._deviation + 0.01) - self._deviation)
-        return float(covered.mean())
+        return share

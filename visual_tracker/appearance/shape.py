@@ -14,12 +14,12 @@ from visual_tracker.vision.correlation import taper
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
-NUDGES = (0.08, 0.08, 0.15)
+NUDGES = (0.08, 0.08, 0.2)
 """Growth, widening and turn, as in `Pose.reshaped`."""
 SHAPE_GAINS = (1.0, 0.8, 1.0)
 LEAST_CURVATURE = 0.04
 """Damps the step where the match is too flat to be trusted."""
-SHAPE_RATE = 0.055
+SHAPE_RATE = 0.07
 TAPER_POWER = 0.7
 """Higher gives the surroundings, which do not grow with the target, less say."""
 ANCHOR, FULL_ANCHOR_AT = 0.45, 0.5

@@ -19,6 +19,8 @@ USUAL_RATE = 0.04
 FIRST_PEAK = 0.5
 """The share of its response to the first frame that the filter is expected to give on the next ones."""
 TRAIN_EVERY, REMEMBER_EVERY = 2, 5
+GLANCES, GLANCE_ABOVE = 2, 2.5
+SAME_PEAK, SAME_LIKENESS = 0.8, 0.9
 APART_BELOW = 0.1
 """Overlap with the target."""
 RIVALS = 2
@@ -29,7 +31,8 @@ UNKNOWN_IMPOSTOR = 0.4
 
 class Sighting(NamedTuple):
     fix: Fix
-    look: Array
+    look: Array | None
+    """None after a mere glance."""
     cues: Cues
     evidence: float
     """The log odds that this is the target."""
@@ -49,29 +52,51 @@ class TargetModel:
         self.rival_evidence = -math.inf
         """The most that anything else has scored lately."""
         first = self.locator.locate(Pose(box))
-        self._usual = first.cues._replace(peak=FIRST_PEAK * first.cues.peak)
+        self.usual = first.cues._replace(peak=FIRST_PEAK * first.cues.peak)
         self._backdrop = Backdrop(first.sample.pixels, first.box)
         self._sure = self.locator.branch()
-        self._lessons = 0
+        self._examined: Cues | None = None
+        self._lessons = self._examine_at = 0
 
     def looks(self, poses: Sequence[Pose]) -> Array:
         return self.portraits.looks(self.portraits.take(self.scene, poses))
 
     def sight(self, near: Pose, guide: Locator | None = None) -> Sighting:
-        fix = self.locator.locate(near, guide)
+        return self._examine(self.locator.locate(near, guide))
+
+    def glance(self, near: Pose) -> Sighting:
+        """As `sight`, but while the filter and the colours are as at the last sure sighting, its look stands in."""
+        fix, last = self.locator.locate(near), self._examined
+        if (
+            last is None
+            or self._lessons >= self._examine_at
+            or self.scene.since_light_step == 0
+            or fix.cues.peak < SAME_PEAK * last.peak
+            or fix.cues.likeness < SAME_LIKENESS * last.likeness
+        ):
+            return self._examine(fix)
+        return self._weighed(fix, None, last)
+
+    def _examine(self, fix: Fix) -> Sighting:
         look = self.looks([fix.pose])[0]
         first, lead = self.memory.compare(look)
-        visible = fix.pose.upright.visible_fraction(self.scene.width, self.scene.height)
         slip = self._backdrop.slip(fix.sample.pixels, fix.box)
-        cues = fix.cues._replace(first=first, lead=lead, slip=slip, outside=1 - visible)
-        return Sighting(fix, look, cues, weigh(cues, self._usual))
+        return self._weighed(fix, look, fix.cues._replace(first=first, lead=lead, slip=slip))
+
+    def _weighed(self, fix: Fix, look: Array | None, of_look: Cues) -> Sighting:
+        outside = 1 - fix.pose.upright.visible_fraction(self.scene.width, self.scene.height)
+        cues = fix.cues._replace(first=of_look.first, lead=of_look.lead, slip=of_look.slip, outside=outside)
+        return Sighting(fix, look, cues, weigh(cues, self.usual))
 
     def learn(self, sighting: Sighting, weight: float) -> None:
         """A weight of 1 says that this is surely the target."""
         self._lessons += 1
         rate = weight * max(USUAL_RATE, 1 / (self._lessons + 2))
-        self._usual = Cues(*(old + rate * (new - old) for old, new in zip(self._usual, sighting.cues, strict=True)))
-        self.memory.learn(sighting.look, weight)
+        self.usual = Cues(*(old + rate * (new - old) for old, new in zip(self.usual, sighting.cues, strict=True)))
+        if sighting.look is not None:
+            self.memory.learn(sighting.look, weight)
+            self._examined = sighting.cues if weight == 1 and sighting.evidence > GLANCE_ABOVE else None
+            self._examine_at = self._lessons + GLANCES
         if self._lessons % TRAIN_EVERY == 0:
             self.locator.learn(sighting.fix, weight)
         if weight < 1:
@@ -85,17 +110,23 @@ class TargetModel:
     def note_impostors(self, places: Sequence[Pose], target: Pose) -> None:
         """What is seen elsewhere while the target is in sight cannot be the target later. `places` are best first."""
         others = [place for place in places if _apart(place, target)]
-        for rival in map(self.sight, others[:RIVALS]):
-            if _apart(rival.pose, target):
-                cues = rival.cues._replace(lead=self.memory.best_match(rival.look) - UNKNOWN_IMPOSTOR, slip=0.0)
-                self.rival_evidence = max(weigh(cues, self._usual), self.rival_evidence - RIVAL_FADING)
-        for look in self.looks(others) if others else ():
+        if not others:
+            return
+        looks = self.looks(others)
+        for place, look in list(zip(others, looks, strict=True))[:RIVALS]:
+            fix = self.locator.locate(place)
+            if _apart(fix.pose, target):
+                lead = self.memory.best_match(look) - UNKNOWN_IMPOSTOR
+                rival = self._weighed(fix, look, fix.cues._replace(first=self.memory.compare(look).first, lead=lead))
+                self.rival_evidence = max(rival.evidence, self.rival_evidence - RIVAL_FADING)
+        for look in looks:
             self.memory.add_impostor(look)
 
     def forget_doubtful(self) -> None:
         """Undo what was learnt since it was last sure, which may be the thing that now hides the target."""
         self.locator = self._sure.branch()
         self.memory.settle()
+        self._examined = None
 
 
 def _apart(first: Pose, second: Pose) -> bool:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import bisect
 import dataclasses
 import functools
 
 from visual_tracker.appearance.shape import ShapeModel
 from visual_tracker.appearance.target_model import Sighting, TargetModel
 from visual_tracker.trackers.base import Tracker
-from visual_tracker.trackers.detector import Detector, bar_for, learning_weight
+from visual_tracker.trackers.belief import bar_for
+from visual_tracker.trackers.detector import Detector, learning_weight
 from visual_tracker.trackers.motion import Motion
 from visual_tracker.trackers.recovery import Recovery
 from visual_tracker.trackers.result import Result
@@ -23,15 +25,16 @@ OFF_CENTRE = 0.6
 """Target sides from a window's middle, beyond which it is worth looking again from there."""
 DOUBT_BELOW = 2.0
 """Evidence under which the camera's motion is measured too."""
-JERK, LONGEST_STEP = 0.8, 0.7
-"""Target sides in one frame: camera motion that no target keeps up with, and the most that a target adds of its own."""
-REFIT_EVERY = 2
+LONGEST_STEP = 0.7
+"""Target sides in one frame that a target may add to the motion that was expected."""
+REFIT_WAITS, RESHAPINGS = (4, 2, 1), (0.025, 0.09)
+"""Frames until the next refit of the shape, by how much the last one changed it."""
 
 
 @dataclasses.dataclass(frozen=True)
 class FusionSettings(Settings):
     cells: int = setting(32, "HOG cells along the searched window. More is finer and slower.", (24, 64))
-    colour_weight: float = setting(0.5, "The say of colour, beside the filter's 1, in where the target is.", (0.0, 2.0))
+    colour_weight: float = setting(0.6, "The say of colour, beside the filter's 1, in where the target is.", (0.0, 2.0))
     follow_shape: bool = setting(True, "Follow the target's aspect ratio and angle, as well as its size.")
     search: bool = setting(True, "Search the whole frame for a lost target. Off waits for it where it vanished.")
 
@@ -42,7 +45,7 @@ class FusionTracker(Tracker[FusionSettings]):
     def interrupt(self) -> None:
         self.settle()
         self._motion.restart(self._motion.pose)
-        self._lose(None)
+        self._lose(unbroken=False, continuous=False)
 
     def _start(self, image: Image, box: Box) -> None:
         settings, scene, pose = self.settings, Scene(image), Pose(box)
@@ -53,20 +56,19 @@ class FusionTracker(Tracker[FusionSettings]):
         self._search = Search(model, settings.search)
         self._search.survey(pose)
         self._recovery: Recovery | None = None
-        self._sure_pose, self._frames = pose, 0
+        self._sure_pose, self._until_refit = pose, 0
 
     def _step(self, image: Image, elapsed: float) -> Result:
         self._model.scene.advance(image, elapsed)
-        self._frames += 1
         recovery = self._recovery
         if not recovery:
             sighting, explained = self._follow(elapsed)
-            if self._detector.keeps(sighting) and (
-                explained or sighting.evidence > bar_for(self._model.rival_evidence)
-            ):
+            convincing = explained or sighting.evidence > bar_for(self._model.rival_evidence)
+            if convincing and self._detector.keeps(sighting):
                 self._motion.observe(sighting.pose, elapsed)
                 return self._claim(sighting)
-            recovery = self._lose(sighting if explained else None)
+            recovery = self._lose(unbroken=explained, continuous=self._model.scene.camera_shift() is not None)
+        self._motion.follow_jerk()
         self._motion.coast(elapsed)
         found = recovery.step(self._motion.pose, elapsed)
         if not found:
@@ -79,16 +81,17 @@ class FusionTracker(Tracker[FusionSettings]):
     def _follow(self, elapsed: float) -> tuple[Sighting, bool]:
         """The best sighting nearby, and whether the target's or the camera's motion explains its place."""
         expected = self._motion.expected(elapsed)
-        sighting = self._model.sight(expected)
+        sighting = self._model.glance(expected)
         if expected.distance(sighting.pose) > OFF_CENTRE and sighting.evidence < DOUBT_BELOW:
             sighting = self._model.sight(sighting.pose)
         if sighting.evidence > DOUBT_BELOW:
             return sighting, True
         carried = self._motion.carried()
-        starts = [carried, self._motion.pose, expected]
-        if carried.distance(self._motion.pose) > JERK:
+        starts = [carried, self._motion.undeflected(elapsed)]
+        if self._motion.is_jerked():
             sighting = max(sighting, self._model.sight(carried), key=lambda each: each.evidence)
-            starts = [carried]
+        else:
+            starts.append(self._motion.pose)
         return sighting, min(map(sighting.pose.distance, starts)) < LONGEST_STEP
 
     def _claim(self, sighting: Sighting) -> Result:
@@ -99,15 +102,18 @@ class FusionTracker(Tracker[FusionSettings]):
         clearness = self._detector.clearness
         weight = learning_weight(sighting.evidence) * clearness
         self._model.learn(sighting, weight)
-        if weight < 1 or self._frames % REFIT_EVERY == 1:
-            self._motion.pose = self._shapes.refit(self._motion.pose, weight, gain=clearness)
+        self._until_refit -= 1
+        if weight < 1 or self._until_refit <= 0:
+            before = self._motion.pose
+            self._motion.pose = after = self._shapes.refit(before, weight, gain=clearness)
+            self._until_refit = REFIT_WAITS[bisect.bisect(RESHAPINGS, before.reshaping(after))]
         if weight == 1:
             self._sure_pose = self._motion.pose
             self._search.survey(self._motion.pose)
 
-    def _lose(self, last: Sighting | None) -> Recovery:
-        start, guide = (last.pose, self._model.locator) if last else (self._motion.pose, None)
+    def _lose(self, unbroken: bool, continuous: bool) -> Recovery:
+        start, guide = self._motion.pose, self._model.locator if unbroken else None
         self._detector.lose()
         self._motion.pose = self._sure_pose.at(*self._motion.pose.box.centre)
-        self._recovery = Recovery(self._model, self._shapes, self._search, start, guide)
+        self._recovery = Recovery(self._model, self._shapes, self._search, start, guide, continuous)
         return self._recovery

@@ -9,6 +9,10 @@ from visual_tracker.vision.scene import Scene
 
 MOMENTUM = 0.5
 """The share of its last motion that a target is expected to repeat; hands and heads turn back as often as not."""
+FARTHEST = 0.6
+"""Target sides. After a jerk, a window that followed the velocity would leave the target behind."""
+JERK = 0.8
+"""Target sides in one frame."""
 VELOCITY_RATE = 0.6
 COAST = 0.5
 """Seconds over which an unseen target's velocity fades."""
@@ -24,11 +28,26 @@ class Motion:
         self._velocity = 0j  # pixels a second; complex, because it is the lightest 2-vector
 
     def expected(self, elapsed: float) -> Pose:
-        return self._shifted(MOMENTUM * min(elapsed, COAST) * self._velocity)
+        """Where to look first."""
+        step = MOMENTUM * min(elapsed, COAST) * self._velocity
+        return self._shifted(step / max(abs(step) / (FARTHEST * self.pose.box.side), 1.0))
+
+    def undeflected(self, elapsed: float) -> Pose:
+        """Where it would be if it had kept its velocity."""
+        step = min(elapsed, COAST) * self._velocity
+        return Pose(self.pose.box.moved(step.real, step.imag), self.pose.angle)
 
     def carried(self) -> Pose:
         """Where it would be if only the camera had moved, which may be outside the picture."""
-        return Pose(self.pose.box.moved(*self._scene.camera_shift()), self.pose.angle)
+        return Pose(self.pose.box.moved(*self._scene.camera_shift() or (0, 0)), self.pose.angle)
+
+    def is_jerked(self) -> bool:
+        """Whether the camera moved more than it does when it is following a target."""
+        return self.carried().distance(self.pose) > JERK
+
+    def follow_jerk(self) -> None:
+        if self.is_jerked():
+            self.restart(self.carried())
 
     def observe(self, pose: Pose, elapsed: float) -> None:
         step = complex(*pose.box.centre) - complex(*self.pose.box.centre)
@@ -36,7 +55,7 @@ class Motion:
         self.pose = pose.confined(self._scene.width, self._scene.height)
 
     def coast(self, elapsed: float) -> None:
-        self.pose = self.expected(elapsed)
+        self.pose = self._shifted(MOMENTUM * min(elapsed, COAST) * self._velocity)
         self._velocity *= math.exp(-elapsed / COAST)
 
     def _shifted(self, step: complex) -> Pose:

@@ -92,12 +92,12 @@ class RcfmsvTracker(WatchedTracker[RcfmsvSettings]):
         return find_peak(total)[:2]
 
     def _detect(self, all_agree: bool) -> None:
-        small, _, large = scores = self._scores
+        small, _, large = scores = self._scores.tolist()
         self._agreed = self._agreed + 1 if all_agree and self._interfered else 0
         if self._interfered:
             self._interfered = small < CLEAR_ABOVE and self._agreed < PATIENCE
         else:
-            self._interfered = small < min(SMALL_BELOW, CLEARLY * large) or scores.max() < ALL_BELOW
+            self._interfered = small < min(SMALL_BELOW, CLEARLY * large) or max(scores) < ALL_BELOW
 
     def _amended(self, result: Result) -> Result:
         small, medium, large = self._scores.tolist()

@@ -12,7 +12,7 @@ import math
 from visual_tracker.appearance.locator import Locator
 from visual_tracker.appearance.shape import ShapeModel
 from visual_tracker.appearance.target_model import Sighting, TargetModel
-from visual_tracker.trackers.detector import Belief
+from visual_tracker.trackers.belief import Belief
 from visual_tracker.trackers.motion import Motion
 from visual_tracker.trackers.search import Search
 from visual_tracker.vision.poses import Pose
@@ -31,17 +31,23 @@ SHAPE_PULL = 0.1
 SAME_PLACE = 0.5
 TWIN_WITHIN, TWIN_BEYOND = 0.5, 1.5
 """Seconds and target sides."""
-TWIN_ABOVE, TWIN_GONE_BELOW = -0.5, -2.5
+TWIN_ABOVE, TWIN_GONE_BELOW = -1.0, -3.0
 
 
 class Recovery:
     def __init__(
-        self, model: TargetModel, shapes: ShapeModel, search: Search, start: Pose, guide: Locator | None
+        self,
+        model: TargetModel,
+        shapes: ShapeModel,
+        search: Search,
+        start: Pose,
+        guide: Locator | None,
+        continuous: bool,
     ) -> None:
-        """`guide` has learnt up to the loss; without one, the stream broke and nothing was being followed."""
+        """`guide` has learnt whatever was followed into the loss. After a cut, the scene is not `continuous`."""
         self._model, self._shapes, self._search = model, shapes, search
         self._motion = Motion(model.scene, start)
-        self.guide = guide
+        self.guide, self._continuous = guide, continuous
         self.belief = Belief()
         self._unseen = 0.0
         self._twin: Motion | None = None
@@ -56,6 +62,8 @@ class Recovery:
     def step(self, expected: Pose, elapsed: float) -> Sighting | None:
         """Look in the current frame, and return the target if it has been verified."""
         self._unseen += elapsed
+        for motion in filter(None, (self._motion, self._twin)):
+            motion.follow_jerk()
         self._watch_twin(elapsed)
         lead = self._follow(expected, elapsed)
         evidence = lead.evidence - (0.0 if self.guide else self._distance_cost(lead.pose, expected))
@@ -74,9 +82,11 @@ class Recovery:
 
         if self.guide:
             self.guide.learn(lead.fix, GUIDE_WEIGHT)
-        if self.belief.verified(self._model.rival_evidence, self._unseen if self.guide else math.inf):
+        rivals = min(self._model.rival_evidence, TWIN_ABOVE) if self._twin else self._model.rival_evidence
+        if self.belief.verified(rivals, self._unseen if self.guide else math.inf):
             return lead
-        self._motion.pose = self._shapes.refit(self._motion.pose, 0.0)
+        if self.guess:
+            self._motion.pose = self._shapes.refit(self._motion.pose, 0.0)
         return None
 
     def _follow(self, expected: Pose, elapsed: float) -> Sighting:
@@ -89,7 +99,7 @@ class Recovery:
         """Among known look-alikes, one that is far away just after the loss was there while the target was here."""
         return (
             self._twin is None
-            and self.guide is not None
+            and self._continuous
             and self._unseen < TWIN_WITHIN
             and min(self._model.rival_evidence, sighting.evidence) > TWIN_ABOVE
             and expected.distance(sighting.pose) > TWIN_BEYOND + ROAMING * self._unseen

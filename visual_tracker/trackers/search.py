@@ -23,13 +23,14 @@ GROWTHS = (0.0, -0.25, 0.0, 0.25, 0.0, -0.5, 0.5)
 NEAR = 0.3
 """Tiles. Smaller makes the search dwell more on the expected place."""
 LEAST_VISIBLE = 0.3
-SURVEY_EVERY = 20
+SURVEY_EVERY = (15, 45)
+"""Sure sightings: at first, and once the scene is known."""
 
 
 class Search:
     def __init__(self, model: TargetModel, whole_frame: bool = True) -> None:
         self._model, self._whole_frame = model, whole_frame
-        self._sightings = 0
+        self._sightings = self._survey_at = 0
         self.restart()
 
     def restart(self) -> None:
@@ -38,7 +39,8 @@ class Search:
 
     def survey(self, target: Pose) -> None:
         """Call on each sure sighting. Now and then it searches a tile, to learn what else looks like the target."""
-        if self._sightings % SURVEY_EVERY == 0:
+        if self._sightings >= self._survey_at:
+            self._survey_at += min(max(self._sightings, SURVEY_EVERY[0]), SURVEY_EVERY[1])
             self._model.note_impostors([pose for _, pose in self.next_places(target)], target)
         self._sightings += 1
 

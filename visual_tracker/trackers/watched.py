@@ -5,12 +5,12 @@ from __future__ import annotations
 import abc
 import dataclasses
 import functools
-import math
 from typing import TypeVar
 
 from visual_tracker.appearance.target_model import Sighting, TargetModel
 from visual_tracker.trackers.base import Tracker
-from visual_tracker.trackers.detector import Belief, Detector, learning_weight
+from visual_tracker.trackers.belief import Belief
+from visual_tracker.trackers.detector import Detector, learning_weight
 from visual_tracker.trackers.result import Result, State
 from visual_tracker.trackers.search import Search
 from visual_tracker.trackers.settings import Settings, setting
@@ -80,12 +80,12 @@ class WatchedTracker(Tracker[SomeWatchedSettings]):
 
     def _judged(self, detector: Detector, box: Box) -> Result:
         pose = Pose(box)
-        sighting = detector.model.sight(pose)
+        sighting = detector.model.glance(pose)
         astray = ASTRAY * max(ON_TARGET_ABOVE - float(overlap(sighting.pose.box, box)), 0.0)
         sighting = sighting._replace(evidence=sighting.evidence - astray)
         if detector.lost:
             self._belief.add(sighting.evidence)
-            believed = self._belief.verified(detector.model.rival_evidence, math.inf)
+            believed = self._belief.verified(detector.model.rival_evidence)
         else:
             self._belief, believed = Belief(), detector.keeps(sighting)
         if not believed:

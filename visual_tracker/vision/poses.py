@@ -42,6 +42,11 @@ class Pose(NamedTuple):
         across, down = (other.box.width / self.box.width) ** share, (other.box.height / self.box.height) ** share
         return Pose(self.box.grown(across, down), self.angle + share * (other.angle - self.angle))
 
+    def reshaping(self, other: Pose) -> float:
+        """The largest difference in the logarithm of a side, or in angle."""
+        across, down = math.log(other.box.width / self.box.width), math.log(other.box.height / self.box.height)
+        return max(abs(across), abs(down), abs(other.angle - self.angle))
+
     def distance(self, other: Pose) -> float:
         """Between the centres, in sides of this one."""
         return math.dist(self.box.centre, other.box.centre) / self.box.side

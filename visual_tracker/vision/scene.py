@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -14,7 +15,10 @@ from visual_tracker.vision.patches import grey
 from visual_tracker.vision.poses import Pose
 
 THUMBNAIL = (64, 48)
+TAPER_PIXELS = 6
 LIGHT_STEP = math.log(1.2)
+DISSENT, LEAST_SHARE = 0.2, 0.3
+"""In a step, all but this part of the pixels change by at least that share of the median change."""
 UNCLIPPED = (4, 245)
 """Grey levels between which a pixel still says how bright it is."""
 ADAPTATION = 1.0
@@ -30,10 +34,12 @@ class Scene:
         """Seconds."""
         self._exposure = 0.0
         self._image = image
+        self._correlation: tuple[Sequence[float], float] | None = None
         self._thumbnail = self._previous = _thumbnail(image)
 
     def advance(self, image: Image, elapsed: float) -> None:
         self._image, self._previous, self._thumbnail = image, self._thumbnail, _thumbnail(image)
+        self._correlation = None
         step = _light_step(self._previous, self._thumbnail)
         self.since_light_step = 0.0 if step else self.since_light_step + elapsed
         self._exposure = min(max(self._exposure * math.exp(-elapsed / ADAPTATION) + step, -2.0), 2.0)
@@ -48,13 +54,15 @@ class Scene:
         patch = cut_cells(self._image, window, grid)
         return cv2.convertScaleAbs(patch, alpha=math.exp(-self._exposure)) if abs(self._exposure) > 0.01 else patch
 
-    def camera_shift(self) -> tuple[float, float]:
-        """Pixels by which the picture moved right and down since the last frame; zeros if that is unclear."""
-        window = flat_taper(self._thumbnail.shape, 6)
-        before, after = (window * (each - each.mean()) for each in (self._previous, self._thumbnail))
-        (right, down), agreement = cv2.phaseCorrelate(before.astype(np.float32), after.astype(np.float32))
+    def camera_shift(self) -> tuple[float, float] | None:
+        """Pixels by which the picture moved right and down since the last frame; None if they are unrelated."""
+        if self._correlation is None:
+            window = flat_taper(self._thumbnail.shape, TAPER_PIXELS)
+            pair = ((window * (each - each.mean())).astype(np.float32) for each in (self._previous, self._thumbnail))
+            self._correlation = cv2.phaseCorrelate(*pair)
+        (right, down), agreement = self._correlation
         if not agreement > LEAST_AGREEMENT:
-            return 0.0, 0.0
+            return None
         return right * self.width / THUMBNAIL[0], down * self.height / THUMBNAIL[1]
 
 
@@ -69,6 +77,6 @@ def _light_step(before: Image, after: Image) -> float:
     usable: Array = (np.minimum(before, after) > UNCLIPPED[0]) & (np.maximum(before, after) < UNCLIPPED[1])
     if usable.mean() < 0.02:
         usable = np.ones_like(usable)
-    low, middle, high = np.quantile(np.log((after[usable] + 1.0) / (before[usable] + 1.0)), (0.2, 0.5, 0.8))
-    agreed = min(low / middle, high / middle) > 0.3 if abs(middle) > LIGHT_STEP else False
+    low, middle, high = np.quantile(np.log((after[usable] + 1.0) / (before[usable] + 1.0)), (DISSENT, 0.5, 1 - DISSENT))
+    agreed = min(low / middle, high / middle) > LEAST_SHARE if abs(middle) > LIGHT_STEP else False
     return float(middle) if agreed else 0.0
