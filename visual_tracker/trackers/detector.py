@@ -28,7 +28,7 @@ WHOLE_BELOW, OCCLUDED_ABOVE = 0.2, 0.4
 """Covered shares."""
 LEAST_CLEARNESS, COVER_COST = 0.3, 1.5
 EDGE_MARGIN = 1.5
-"""A target that vanishes with a box this much larger out of view has probably left."""
+"""A target that vanishes where a box this much larger meets the edge may have left, or may be covered."""
 
 
 class Detector:
@@ -39,7 +39,7 @@ class Detector:
         self._views = Views(model.scene, Pose(box))
         self._occlusion = OcclusionMap(model.first_look)
         self._last = Pose(box)
-        self._left_view = False
+        self._left_view = self._at_edge = False
 
     @property
     def clearness(self) -> float:
@@ -52,7 +52,7 @@ class Detector:
 
     def lose(self) -> None:
         if not self.lost:
-            self.lost, self._left_view = True, False
+            self.lost, self._left_view, self._at_edge = True, False, False
             self.model.forget_doubtful()
 
     def claim(self, pose: Pose, sighting: Sighting) -> Result:
@@ -81,15 +81,15 @@ class Detector:
         """Report the target as lost, with `box` as the guess. `expected` is where its motion would have taken it."""
         self.lose()
         scene = self.model.scene
-        self._left_view |= (
-            expected.upright.grown(EDGE_MARGIN).visible_fraction(scene.width, scene.height) < IN_VIEW_ABOVE
-        )
+        near = expected.upright
+        self._at_edge |= near.grown(EDGE_MARGIN).visible_fraction(scene.width, scene.height) < 0.999
+        self._left_view |= near.visible_fraction(scene.width, scene.height) < IN_VIEW_ABOVE
         relit = scene.since_light_step < RELIT_FOR or scene.is_blind
         moved = self._last.distance(expected) > LARGE_MOTION
         covered = not (self._left_view or relit)
         view_scores, _ = self._views.update(scene, expected, 0.0)
         self._last = expected
-        interference = Interference(covered, relit, moved, self._left_view, 1.0 if covered else math.nan, view_scores)
+        interference = Interference(covered, relit, moved, self._at_edge, 1.0 if covered else math.nan, view_scores)
         return Result(box, State.LOST, LOST_CHANCE, interference)
 
 
