@@ -35,7 +35,8 @@ ARGUMENTS = {
     "use_sim_time": ("", "true to follow /clock"),
     "log_level": ("info", "debug, info, warn, error or fatal"),
 }
-CAMERA_PARAMETERS = ("source", "calibration_file", "field_of_view", "loop", "use_sim_time")
+CAMERA_ONLY = ("source", "calibration_file", "field_of_view")
+CAMERA_PARAMETERS = (*CAMERA_ONLY, "loop", "use_sim_time")
 TRACKER_PARAMETERS = ("tracker", "initial_box", "image_transport", "target_height", "autostart", "use_sim_time")
 REMAPPINGS = {"image": "image_topic", "camera_info": "camera_info_topic", "depth": "depth_topic"}
 SWITCHES = ("loop", "start_tracker", "autostart", "use_sim_time")
@@ -57,8 +58,9 @@ def generate_launch_description():
 
 def _actions(context):
     given = {name: _typed(name, text) for name in ARGUMENTS if (text := context.launch_configurations[name]) != ""}
-    if "image_topic" in given and "source" in given:
-        raise ValueError("give image_topic for a camera that is running, or source to start one; not both")
+    for name in CAMERA_ONLY:
+        if "image_topic" in given and name in given:
+            raise ValueError(f"give image_topic for a camera that is running, or {name} for camera_node; not both")
     if "image_topic" not in given and given.get("source", "demo") == "demo":
         given = DEMO_DEFAULTS | given
 
@@ -104,7 +106,7 @@ def _typed(name, text):
             raise ValueError(f"{name} must be a number; got {text!r}") from None
     if name == "params_file":
         # launch would only warn, and start the tracker without it.
-        if not (file := Path(text).expanduser()).is_file():
+        if not (file := Path(os.path.expanduser(text))).is_file():
             raise ValueError(f"params_file {file} does not exist")
         return file
     return text.strip("[]") if name == "initial_box" else text

@@ -122,6 +122,11 @@ class Graph:
         self.node.create_subscription(message_type, topic, messages.append, qos)
         return messages
 
+    def record_from_first(self, message_type, topic, qos=1000):
+        """For a node that waits for a subscriber. Subscribing before its publisher is known could miss the start."""
+        self.wait_until(lambda: self.node.count_publishers(topic), f"a publisher of {topic}")
+        return self.record(message_type, topic, qos)
+
     def call(self, service_type, name, **fields):
         """The service's response."""
         client = self.node.create_client(service_type, name)

@@ -106,8 +106,8 @@ def test_a_video_loops_best_effort_and_a_calibration_of_another_size_is_withheld
 
 def test_a_bad_frame_is_named_and_skipped(graph, folder):
     (folder / "9.png").write_bytes(b"not a picture")
-    frames = graph.record(Image, "image")
     camera = graph.start("camera_node", {"source": str(folder), "rate": 10})
+    frames = graph.record_from_first(Image, "image")
     graph.wait_until(lambda: len(frames) == 4, "the good frames")
     assert levels(frames) == [20, 100, 140, 180]
     assert "9.png is unreadable" in camera.log

@@ -75,6 +75,7 @@ def test_it_attaches_to_a_robots_camera_and_keeps_the_users_settings(graph, tmp_
     [
         ({"params_file": "absent.yaml"}, "params_file absent.yaml does not exist"),
         ({"source": "0", "image_topic": "image"}, "not both"),
+        ({"field_of_view": "70", "image_topic": "image"}, "or field_of_view for camera_node; not both"),
         ({"source": "htp:/admin:hunter2@camera"}, "no such file, folder or device"),
         ({"file": "replay", "bag": "absent", "image_topic": "image"}, "bag 'absent' does not exist"),
     ],
@@ -123,7 +124,7 @@ def test_the_profile_carries_full_hd_frames_best_effort(graph, tmp_path):
         pytest.skip("/dev/shm is too small for the profile")
     for index in range(10):
         (tmp_path / f"{index}.ppm").write_bytes(b"P6 1920 1080 255\n" + bytes(1920 * 1080 * 3))
-    frames = graph.record(Image, "image", QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT))
     parameters = {"source": str(tmp_path), "reliability": "best_effort", "rate": 5}
     graph.start("camera_node", parameters, environment={profile_variable(): str(PROFILE)})
+    frames = graph.record_from_first(Image, "image", QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT))
     graph.wait_until(lambda: len(frames) == 10, "every frame", timeout=30)

@@ -15,12 +15,12 @@ AFTERWARDS = 100
 def test_the_runner_is_occluded_at_the_pole_and_kept_afterwards(graph, sequences):
     clip = sequences / "otb/Jogging-1"
     truth = np.loadtxt(clip / "groundtruth_rect.txt")
-    frames = graph.record(Image, "image")
     results = graph.record(TargetBoxArray, "tracker/targets")
     statuses = graph.record(InterferenceStatusArray, "tracker/interference")
     graph.start("tracker_node", {"initial_box": truth[0].tolist(), "frame_timeout": 60})
     graph.call(GetState, "tracker/get_state")  # an answer shows that each has discovered the other
     camera = graph.start("camera_node", {"source": str(clip / "video.mp4"), "subscribers": 2})
+    frames = graph.record_from_first(Image, "image")
     graph.wait_until(
         lambda: camera.poll() == 0 and results and results[-1].header == frames[-1].header, "the last frame"
     )

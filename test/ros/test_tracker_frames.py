@@ -72,7 +72,7 @@ def test_a_camera_that_is_late_or_replaced_is_matched(graph):
 def test_silence_is_explained(graph):
     rig = Rig(graph, {"reliability": "reliable"}, topic=None)
     graph.publisher(Image, "front/image_raw")
-    status, _ = rig.diagnosis(lambda status, _: f"{graph.namespace}/front/image_raw" in status.message)
+    status = rig.diagnosis(lambda status, _: f"{graph.namespace}/front/image_raw" in status.message)
     assert status.level == DiagnosticStatus.ERROR
     graph.wait_for_log(rig.node, "Remap 'image'")
     graph.publisher(Image, "image", BEST_EFFORT)
@@ -89,7 +89,7 @@ def test_missing_best_effort_frames_are_counted_and_the_cure_is_logged(graph):
     variable, profile = setting.split("=")
     assert variable.endswith("_DEFAULT_PROFILES_FILE")
     assert "segment_size" in Path(profile).read_text()
-    assert rig.diagnosis()[1]["frames missing"] == "30"
+    rig.diagnosis(lambda _, values: values["frames missing"] == "30")
 
 
 def test_the_newest_frame_wins_when_frames_come_too_fast(graph):
@@ -105,8 +105,8 @@ def test_the_newest_frame_wins_when_frames_come_too_fast(graph):
     stamps = [stamp_ns(result) for result in rig.results]
     assert stamps == sorted(set(stamps))
     assert len(stamps) < 8 + 25
-    _, values = rig.diagnosis()
-    assert int(values["frames skipped"]) + int(values["frames missing"]) == 8 + 50 - len(stamps)
+    unanswered = 8 + 50 - len(stamps)
+    rig.diagnosis(lambda _, values: int(values["frames skipped"]) + int(values["frames missing"]) == unanswered)
 
 
 ENCODERS = {

@@ -12,6 +12,7 @@ from tracker_rig import ON_START, Rig, box_of, is_on
 
 from visual_tracker.ros.parameters import ROS_OWN
 from visual_tracker.ros.tracker_settings import NodeSettings
+from visual_tracker.targets import TargetSet
 from visual_tracker.trackers import DEFAULT_TRACKER, TRACKER_NAMES
 
 SHIPPED = SHARE / "config" / "tracker.yaml"
@@ -79,7 +80,7 @@ def test_the_tracker_and_its_settings_change_without_losing_the_target(graph):
             target = rig.show(render(swaying(index))).targets[0]
             assert (target.id, is_on(target, swaying(index))) == (1, True), value
             index += 1
-    assert rig.diagnosis()[1]["tracker"] == ours[-1]
+    rig.diagnosis(lambda _, values: values["tracker"] == ours[-1])
 
 
 def test_a_bad_value_is_refused_with_the_reason(graph):
@@ -103,3 +104,14 @@ def test_a_bad_value_is_refused_with_the_reason(graph):
     assert (rig.show(render(START)).primary_id, is_on(rig.results[-1].targets[0], START)) == (1, True)
     assert rig.set("initial_box", [10, 20, 30, 40]).successful
     assert rig.show(render(START)).primary_id == 2
+
+
+def test_a_refused_box_leaves_what_the_tracker_has_learnt(graph):
+    rig, undisturbed = Rig(graph, ON_START), TargetSet()
+    undisturbed.select(START)
+    for index in range(20):
+        if index == 10:
+            assert not rig.set("initial_box", [900, 9, 9, 9]).successful
+        image = render(swaying(index))
+        (target,), (expected,) = rig.show(image).targets, undisturbed.update(image, rig.stamp_ns).targets
+        assert box_of(target) == pytest.approx(expected.result.box, abs=1e-3)

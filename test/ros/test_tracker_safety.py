@@ -34,8 +34,7 @@ def test_the_watchdog_repeats_lost_until_frames_return(graph):
         assert result.targets[0].time_since_seen >= 0.2
     overlay = graph.wait_until(graph.record(Image, "tracker/overlay").copy, "the last frame's overlay")[0]
     assert tuple(ImageDecoder().decode(overlay)[round(START.y + START.height), round(START.x)]) == STATE_COLOURS["LOST"]
-    status, values = rig.diagnosis()
-    assert (status.level, values["state"]) == (DiagnosticStatus.ERROR, "LOST")
+    rig.diagnosis(lambda status, values: (status.level, values["state"]) == (DiagnosticStatus.ERROR, "LOST"))
     assert is_on(rig.show(render(START)).targets[0], START)
 
 
@@ -220,8 +219,7 @@ def test_ten_thousand_malformed_images_and_requests_leave_the_node_tracking(grap
                 message.header = header(rig.stamp_ns)
                 depth.publish(message)
             assert is_on(rig.show(image).targets[0], START)
-    _, values = rig.diagnosis()
-    assert int(values["frames malformed"]) > 4500
+    rig.diagnosis(lambda _, values: int(values["frames malformed"]) > 4500)
     assert (rig.show(image).primary_id, is_on(rig.results[-1].targets[0], START)) == (1, True)
     assert "Traceback" not in rig.node.log
     # The node's own lines. libpng and some releases of OpenCV also print, for each damaged file.

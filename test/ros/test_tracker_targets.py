@@ -11,7 +11,7 @@ from geometry_msgs.msg import Point, PointStamped, PoseStamped
 from photo_stage import SIZE, START, render, swaying
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from scipy.spatial.transform import Rotation
-from sensor_msgs.msg import CameraInfo, CompressedImage
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from tracker_rig import FOCAL_LENGTH, ON_START, PERIOD_NS, Rig, box_of, camera_info, header, is_on
 from visual_tracker.msg import TargetBox
 from visualization_msgs.msg import Marker, MarkerArray
@@ -146,3 +146,13 @@ def test_range_comes_from_depth_until_that_goes_stale(graph, topic):
     assert is_on(target, START)
     assert math.isnan(target.range)
     rig.diagnosis(lambda status, _: "depth is stale" in status.message)
+
+
+def test_what_a_range_still_lacks_is_named(graph):
+    rig = Rig(graph, ON_START, remap={"depth": "front/depth"})
+    rig.show(render(START))
+    graph.wait_for_log(rig.node, f"No camera_info on {graph.namespace}/camera_info")
+    rig.connect(CameraInfo, "camera_info").publish(camera_info())
+    rig.diagnosis(lambda status, _: f"Image on {graph.namespace}/front/depth" in status.message)
+    rig.connect(Image, "front/depth").publish(image_message(np.ones((120, 160), np.uint16), "16UC1"))
+    rig.diagnosis(lambda status, _: status.message == "TRACKING")

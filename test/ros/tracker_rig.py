@@ -84,8 +84,8 @@ class Rig:
         parameter = Parameter(name, value=value).to_parameter_msg()
         return self._call(SetParameters, "tracker/set_parameters", parameters=[parameter]).results[0]
 
-    def diagnosis(self, condition=lambda status, values: True):
-        """The next status that meets the condition, and its values by name."""
+    def diagnosis(self, condition):
+        """Wait for a status that meets `condition(status, values by name)`. One on its way may be out of date."""
         self._diagnostics.clear()
 
         def find():
@@ -93,7 +93,7 @@ class Rig:
                 (status,) = message.status
                 values = {pair.key: pair.value for pair in status.values}
                 if status.name.startswith(f"{self.graph.namespace[1:]}/") and condition(status, values):
-                    return status, values
+                    return status
             return None
 
         return self.graph.wait_until(find, "a diagnostic status")

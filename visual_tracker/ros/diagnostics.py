@@ -99,6 +99,8 @@ class Diagnostics:
         primary = self._snapshot and self._snapshot.primary
         if not primary:
             return DiagnosticStatus.OK, "No primary target"
+        if missing := inputs.missing_for_range():
+            return DiagnosticStatus.WARN, self._warn("range", missing)
         return DiagnosticStatus.OK if primary.claimed else DiagnosticStatus.WARN, primary.status
 
     def _warn(self, kind: str, message: str) -> str:

@@ -10,7 +10,7 @@ from visual_tracker.media.decoding import stamp_ns
 from visual_tracker.media.frames import NANOSECONDS
 from visual_tracker.msg import TargetBoxArray
 from visual_tracker.ros.parameters import NodeParameters
-from visual_tracker.ros.running import run_node
+from visual_tracker.ros.running import await_delivery, run_node
 from visual_tracker.ros.steering import Command, FollowSettings, steer
 from visual_tracker.ros.subscriptions import STEADY_CLOCK
 
@@ -29,6 +29,7 @@ class FollowNode(Node):
 
     def destroy_node(self) -> None:
         self._send(Command("stopped: exiting"))
+        await_delivery(self._commands)
         super().destroy_node()
 
     def _follow(self, boxes: TargetBoxArray) -> None:

@@ -8,14 +8,19 @@ import threading
 from collections.abc import Callable
 
 import rclpy
+from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from rclpy.signals import SignalHandlerOptions
 
 from visual_tracker.media.urls import without_secrets
 
 SIGNAL_PERIOD = 0.25
 """Seconds. Python handles a signal only once the executor's wait returns."""
+
+LAST_WORD_WAIT = 0.25
+"""Seconds, at most."""
 
 
 def run_node(create_node: Callable[[], Node]) -> int:
@@ -39,6 +44,11 @@ def run_node(create_node: Callable[[], Node]) -> int:
             signal.signal(number, signal.SIG_IGN)
         rclpy.try_shutdown()
     return 0
+
+
+def await_delivery(publisher: Publisher) -> None:
+    """Call this after a last message. A subscriber drops what arrives after the news that its publisher has gone."""
+    publisher.wait_for_all_acked(Duration(seconds=LAST_WORD_WAIT))
 
 
 def _start_ros() -> None:

@@ -37,6 +37,7 @@ class MatchedSubscription:
         self.type_name = f"{message_type.__module__.partition('.')[0]}/msg/{message_type.__name__}"
         self.publishers: list[Any] = []
         """The TopicEndpointInfo of each, as of the last `match`."""
+        self.has_received = False
         self._node, self._type, self._name, self._callback = node, message_type, topic, callback
         self._depth, self._reliability, self._latched = depth, reliability, latched
         self._qos = self._wanted_qos()
@@ -86,4 +87,8 @@ class MatchedSubscription:
         )
 
     def _subscribe(self) -> Any:
-        return subscribe(self._node, self._type, self._name, self._callback, self._qos)
+        return subscribe(self._node, self._type, self._name, self._receive, self._qos)
+
+    def _receive(self, message: Any) -> None:
+        self.has_received = True
+        self._callback(message)

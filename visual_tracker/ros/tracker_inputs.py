@@ -13,7 +13,7 @@ from sensor_msgs.msg import CameraInfo
 from visual_tracker.media.decoding import decode_depth, stamp_ns
 from visual_tracker.ros.large_frames import PROFILE, profile_variable
 from visual_tracker.ros.subscriptions import MatchedSubscription
-from visual_tracker.ros.topics import camera_info_topic, transport_topic
+from visual_tracker.ros.topics import camera_info_topic, is_remapped, transport_topic
 from visual_tracker.ros.tracker_settings import NodeSettings
 from visual_tracker.targets import Geometry
 from visual_tracker.targets.camera import is_rectified
@@ -88,6 +88,15 @@ class TrackerInputs:
             return "Its publisher is best effort, and reliability is set to reliable. Set reliability to auto."
         silent = "Its publisher is silent or has died, or its frames are lost on the way."
         return f"{silent} {large_frames_advice()}" if image.is_best_effort else silent
+
+    def missing_for_range(self) -> str:
+        """What a range that was asked for still lacks; empty if nothing."""
+        wants_depth = is_remapped(self._node, "depth")
+        if (wants_depth or self._geometry.target_height) and not self.info.has_received:
+            return f"No camera_info on {self.info.topic}, and a range needs it. Remap 'camera_info'."
+        if wants_depth and not self.depth.has_received:
+            return f"No {self.depth.type_name} on {self.depth.topic}. Check the remapping and depth_transport."
+        return ""
 
     def _add_depth(self, message: Any) -> None:
         for depth in (message, *self.depth.take_waiting()):

@@ -10,7 +10,7 @@ from lifecycle_msgs.srv import ChangeState
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
 from visual_tracker.ros import diagnostics
-from visual_tracker.ros.running import run_node
+from visual_tracker.ros.running import await_delivery, run_node
 from visual_tracker.ros.subscriptions import STEADY_CLOCK
 from visual_tracker.ros.tracker_outputs import TrackerOutputs
 from visual_tracker.ros.tracker_parameters import Configuration, TrackerParameters
@@ -67,6 +67,7 @@ class TrackerNode(LifecycleNode):
 
     def destroy_node(self) -> None:
         self._close_session()
+        await_delivery(self._outputs.targets)
         super().destroy_node()
 
     def _close_session(self) -> None:
@@ -98,13 +99,15 @@ class TrackerNode(LifecycleNode):
         return response
 
     def _on_change(self, old: Configuration, new: Configuration) -> None:
-        if (new.node.tracker, new.tracker_settings) != (old.node.tracker, old.tracker_settings):
+        is_new_tracker = (new.node.tracker, new.tracker_settings) != (old.node.tracker, old.tracker_settings)
+        if is_new_tracker:
             self._targets.use_tracker(new.node.tracker, new.tracker_settings)
         if new.node.initial_box not in ("", old.node.initial_box):
             try:
                 (self._session or self._targets).select(new.node.initial_box)
             except ValueError:
-                self._targets.use_tracker(old.node.tracker, old.tracker_settings)
+                if is_new_tracker:
+                    self._targets.use_tracker(old.node.tracker, old.tracker_settings)
                 raise
         self._targets.max_targets = new.node.max_targets
         if self._session:

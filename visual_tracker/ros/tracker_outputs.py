@@ -30,7 +30,7 @@ RESULT_QUEUE = 10
 
 class TrackerOutputs:
     def __init__(self, node: Node) -> None:
-        self._targets = advertise(node, TargetBoxArray, "~/targets", RESULT_QUEUE)
+        self.targets = advertise(node, TargetBoxArray, "~/targets", RESULT_QUEUE)
         self._interference = advertise(node, InterferenceStatusArray, "~/interference", RESULT_QUEUE)
         self._pose = advertise(node, PoseStamped, "~/pose", RESULT_QUEUE)
         self._markers = advertise(node, MarkerArray, "~/markers", RESULT_QUEUE)
@@ -39,7 +39,7 @@ class TrackerOutputs:
         self.overlay_topic: str = self._overlay.topic_name
 
     def publish(self, snapshot: Snapshot, header: Header) -> None:
-        self._targets.publish(target_box_array(snapshot, header, MESSAGE_TYPES))
+        self.targets.publish(target_box_array(snapshot, header, MESSAGE_TYPES))
         self._interference.publish(interference_status_array(snapshot, header, MESSAGE_TYPES))
         primary = snapshot.primary
         if primary and primary.claimed and not math.isnan(primary.place.range):
