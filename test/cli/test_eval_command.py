@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from recordings import cut_short, run, scene, write_bag, write_folder, write_sequence, write_truth
+from recordings import BOX, cut_short, run, scene, write_bag, write_folder, write_sequence, write_truth
 
 from visual_tracker.trackers import DEFAULT_TRACKER
 
@@ -186,6 +186,12 @@ def test_disturbances_catch_a_tracker_that_always_claims_its_box(tmp_path, score
 def test_a_bad_option_is_named(tmp_path, capsys, words, cause):
     assert run("eval", write_sequence(tmp_path / "run"), *words) == 1
     assert cause in capsys.readouterr().err
+
+
+def test_a_result_that_is_taken_for_the_truth_is_pointed_out(tmp_path, score):
+    folder = write_folder(tmp_path / "run")
+    assert run("track", folder, "--box", BOX, "--tracker", "kcf", "--out", tmp_path / "run.csv") == 0
+    assert "looks like a tracker's result" in score(folder, "--tracker", "kcf")["notes"]["run"][0]
 
 
 def test_an_absurd_number_of_jobs_is_refused(tmp_path, capsys):

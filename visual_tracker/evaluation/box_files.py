@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from visual_tracker.evaluation.box_table import ABSENT, BoxTable, enclosing_box
+from visual_tracker.media.frames import NANOSECONDS
 from visual_tracker.trackers import State
 
 MAX_FILE_BYTES = 200_000_000
@@ -152,7 +153,7 @@ def _named_row(header: list[str], cells: list[str]) -> dict[str, float]:
     if "stamp_ns" in texts:
         row["stamps_ns"] = _whole(texts["stamp_ns"])
     elif "sec" in texts and "nanosec" in texts:
-        row["stamps_ns"] = _whole(texts["sec"]) * 10**9 + _whole(texts["nanosec"])
+        row["stamps_ns"] = _whole(texts["sec"]) * NANOSECONDS + _whole(texts["nanosec"])
     elif "stamp" in texts or "sec" in texts:
         row["stamps_ns"] = _stamp_ns(texts.get("stamp", texts.get("sec", "")))
     if "state" in texts:
@@ -226,7 +227,7 @@ def _whole(text: str) -> int:
 
 def _stamp_ns(text: str) -> int:
     stamp = _exact(text)
-    return int(stamp if stamp >= _LEAST_NANOSECOND_STAMP else stamp * 10**9)
+    return int(stamp if stamp >= _LEAST_NANOSECOND_STAMP else stamp * NANOSECONDS)
 
 
 def _state(text: str) -> int:

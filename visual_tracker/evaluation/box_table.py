@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from visual_tracker.media.frames import NANOSECONDS
 from visual_tracker.trackers import Result, State
 from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.boxes import Box
@@ -36,7 +37,7 @@ class BoxTable:
         keys, _ = self._index
         repeated = keys[1:][np.diff(keys) == 0]
         if repeated.size:
-            key = f"frame {repeated[0]}" if self.stamps_ns is None else f"stamp {repeated[0] / 1e9:.6f}"
+            key = f"frame {repeated[0]}" if self.stamps_ns is None else f"stamp {repeated[0] / NANOSECONDS:.6f}"
             raise ValueError(f"{self.origin} has several boxes for {key}; it must describe one target")
 
     def __len__(self) -> int:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import cv2
 
 from visual_tracker.evaluation.following import Step
+from visual_tracker.media.frames import NANOSECONDS
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box
 
@@ -24,7 +25,7 @@ class Clip:
     def in_memory(cls, images: Sequence[Image], boxes: Sequence[Box] | Array, rate: float = 30.0) -> Clip:
         """One true box for each image, NaN where the target is absent."""
         steps = [
-            Step(frame, round(frame * 1e9 / rate), image, Box(*map(float, box)))
+            Step(frame, round(frame * NANOSECONDS / rate), image, Box(*map(float, box)))
             for frame, (image, box) in enumerate(zip(images, boxes, strict=True))
         ]
         return cls(len(steps), steps.__getitem__)

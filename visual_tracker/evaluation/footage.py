@@ -18,7 +18,7 @@ from visual_tracker.evaluation.tags import ABSENCE_TAGS, read_frame_tags
 from visual_tracker.media.bag_source import BagSource
 from visual_tracker.media.bags import is_bag
 from visual_tracker.media.folders import FolderSource
-from visual_tracker.media.frames import Frame, FrameSource, TruncatedError
+from visual_tracker.media.frames import NANOSECONDS, Frame, FrameSource, TruncatedError
 from visual_tracker.media.sources import open_source
 from visual_tracker.trackers import State
 from visual_tracker.vision.arrays import Array
@@ -89,7 +89,9 @@ class Footage:
                 f"{(~used).sum()} of the {len(used)} stamps in {self.truth.origin} match no frame's, within 1 ms"
             )
             if used.sum() < 2:
-                raise ValueError(f"{unmatched}; the first of them is {self.truth.stamps_ns[~used][0] / 1e9:.6f}")
+                raise ValueError(
+                    f"{unmatched}; the first of them is {self.truth.stamps_ns[~used][0] / NANOSECONDS:.6f}"
+                )
             self.notes.append(unmatched)
 
     def _frames(self, pixels: bool) -> Iterator[Frame]:
@@ -121,6 +123,8 @@ class Footage:
             hint = f", or --truth-topic with one of {', '.join(topics)}" if topics else ""
             raise ValueError(f"it has no ground truth; give --truth FILE{hint}")
         truth = _without_guesses(read_table(recording.truth_file, prefer_stamps=bag is not None))
+        if truth.states is not None and truth.confidences is not None and (truth.confidences < 1).any():
+            self.notes.append(f"{truth.origin} serves as the ground truth, but looks like a tracker's result")
         if bag and truth.stamps_ns is None and not all(map(Path.exists, bag.files[:-1])):
             raise ValueError(f"a part of {bag.path} is missing, so rows cannot be matched to its frames without stamps")
         folder = recording.truth_file.parent

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from visual_tracker.evaluation.datasets import TABLE_SUFFIXES
 from visual_tracker.evaluation.following import Trace
 from visual_tracker.media.bags import is_bag
+from visual_tracker.media.frames import NANOSECONDS
 from visual_tracker.trackers import State
 
 
@@ -28,7 +29,7 @@ def path_for(folder: Path, label: str, sequence: str) -> Path:
 
 def write_trace(path: Path, trace: Trace) -> None:
     rows = (
-        f"{row['frame']},{row['stamp_ns'] / 1e9:.6f},{','.join(map(str, row['box'].tolist()))},"
+        f"{row['frame']},{row['stamp_ns'] / NANOSECONDS:.6f},{','.join(map(str, row['box'].tolist()))},"
         f"{State(row['state']).name},{row['confidence']}\n"
         for row in trace.records
     )

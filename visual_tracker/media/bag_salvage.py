@@ -20,6 +20,8 @@ from typing import Any, BinaryIO, NamedTuple
 import lz4.frame
 from rosbags.interfaces import MessageDefinition, MessageDefinitionFormat
 
+from visual_tracker.media.frames import NANOSECONDS
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
@@ -158,7 +160,7 @@ def _scan_ros1(path: Path) -> _Messages:
                 connections[number] = _connection(number, header[b"topic"].decode(), message_type, definition)
             elif header[b"op"] == message:
                 seconds, nanoseconds = struct.unpack("<II", header[b"time"])
-                yield connections[number], seconds * 10**9 + nanoseconds, content
+                yield connections[number], seconds * NANOSECONDS + nanoseconds, content
     raise EOFError  # rosbags reads every ROS 1 bag that was finished
 
 
