@@ -1,7 +1,6 @@
 """A camera, the tracker and RViz. With no arguments it shows the demo scene; `--show-args` lists them."""
 
 import os
-import shutil
 from pathlib import Path
 
 from ament_index_python import get_package_share_directory, get_packages_with_prefixes
@@ -10,7 +9,7 @@ from launch_ros.actions import Node
 
 from launch import LaunchDescription
 from visual_tracker.media import demo
-from visual_tracker.ros.large_frames import PROFILE, PROFILE_VARIABLES, profile_variable
+from visual_tracker.ros.large_frames import profile_environment
 
 CONFIG = Path(get_package_share_directory("visual_tracker"), "config")
 
@@ -44,9 +43,6 @@ NUMBERS = ("field_of_view", "target_height")
 
 DEMO_DEFAULTS = {"initial_box": ",".join(map(str, demo.FIRST_BOX)), "target_height": 0.3, "loop": True}
 
-SHARED_MEMORY_NEEDED = 128 * 2**20
-"""Bytes. The profile takes 32 MB for each process, and Docker gives a container 64 MB in all."""
-
 
 def generate_launch_description():
     declarations = [
@@ -76,7 +72,9 @@ def _actions(context):
             **options,
         )
 
-    actions = _large_frames_profile()
+    actions = []
+    profile = profile_environment(say=lambda reason: actions.append(LogInfo(msg=reason)))
+    actions += [SetEnvironmentVariable(name, value) for name, value in profile.items()]
     if "image_topic" not in given:
         actions.append(node("visual_tracker", "camera_node", "camera", CAMERA_PARAMETERS, on_exit=_end_on_failure))
     if given.get("start_tracker", True):
@@ -116,16 +114,6 @@ def _wants_rviz(choice):
     if choice != "auto":
         return choice
     return "rviz2" in get_packages_with_prefixes() and any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
-
-
-def _large_frames_profile():
-    if any(map(os.environ.get, (*PROFILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS"))):
-        return []
-    if os.environ.get("ROS_LOCALHOST_ONLY") == "1":
-        return [LogInfo(msg="Not using the Fast DDS profile for HD frames, which would undo ROS_LOCALHOST_ONLY")]
-    if not os.path.isdir("/dev/shm") or shutil.disk_usage("/dev/shm").free < SHARED_MEMORY_NEEDED:
-        return [LogInfo(msg="Not using the Fast DDS profile for HD frames: /dev/shm is small (docker --shm-size 1g)")]
-    return [SetEnvironmentVariable(profile_variable(), str(PROFILE))]
 
 
 def _end_on_failure(event, context):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from visual_tracker.media import demo
 from visual_tracker.media.sources import open_source
+from visual_tracker.ros.large_frames import profile_environment
 
 COMMAND = [sys.executable, "-m", "visual_tracker.ros.demo"]
 
@@ -23,6 +24,8 @@ def test_an_interrupted_demo_ends_its_nodes_and_keeps_the_earlier_video(graph, t
     run = graph.run(COMMAND)
     graph.wait_for_log(run, "TRACKING")
     nodes = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
+    for name, profile in profile_environment(say=print).items():
+        assert all(f"{name}={profile}" in Path("/proc", node, "environ").read_text() for node in nodes)
     assert run.interrupt() == 130
     assert [Path("/proc", node).exists() for node in nodes] == [False, False]
     assert (tmp_path / "demo.mp4").read_text() == "earlier"

@@ -6,6 +6,7 @@ from sensor_msgs.msg import Image
 from visual_tracker.msg import InterferenceStatusArray, TargetBox, TargetBoxArray
 
 from visual_tracker.media.decoding import stamp_ns
+from visual_tracker.ros.large_frames import profile_environment
 from visual_tracker.vision.boxes import overlap
 
 AT_THE_POLE = range(62, 86)
@@ -19,7 +20,8 @@ def test_the_runner_is_occluded_at_the_pole_and_kept_afterwards(graph, sequences
     statuses = graph.record(InterferenceStatusArray, "tracker/interference")
     graph.start("tracker_node", {"initial_box": truth[0].tolist(), "frame_timeout": 60})
     graph.call(GetState, "tracker/get_state")  # an answer shows that each has discovered the other
-    camera = graph.start("camera_node", {"source": str(clip / "video.mp4"), "subscribers": 2})
+    parameters = {"source": str(clip / "video.mp4"), "subscribers": 2}
+    camera = graph.start("camera_node", parameters, environment=profile_environment(say=print))
     frames = graph.record_from_first(Image, "image")
     graph.wait_until(
         lambda: camera.poll() == 0 and results and results[-1].header == frames[-1].header, "the last frame"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import functools
+import os
 import signal
 import subprocess
 import sys
@@ -25,6 +26,7 @@ from visual_tracker.media.outputs import atomic_output
 from visual_tracker.media.video import VideoWriter
 from visual_tracker.msg import InterferenceStatusArray, TargetBoxArray
 from visual_tracker.ros.domains import private_domain
+from visual_tracker.ros.large_frames import profile_environment
 from visual_tracker.ros.running import run_node
 from visual_tracker.trackers import DEFAULT_TRACKER, TRACKER_NAMES, State
 from visual_tracker.trackers.result import CAUSES
@@ -123,6 +125,8 @@ def main() -> int:
             contextlib.ExitStack() as processes,
             contextlib.suppress(Finished),
         ):
+            # Without it, a busy computer loses most frames, though they are reliable.
+            os.environ.update(profile_environment(say=print))
             # It returns only after a failure or Ctrl-C, when the half-made video is dropped.
             sys.exit(run_node(lambda: Demo(options.tracker, video, processes)) or 128 + signal.SIGINT)
     except (OSError, ValueError) as error:

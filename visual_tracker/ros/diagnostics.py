@@ -91,8 +91,9 @@ class Diagnostics:
             return DiagnosticStatus.ERROR, self._warn(f"silent {bool(inputs.image.publishers)}", message)
         if rates.missing_rate > max(MISSING_SHARE * rates.input_rate, 1 / PERIOD + 0.5):
             share = rates.missing_rate / (rates.missing_rate + rates.input_rate)
-            advice = large_frames_advice() if inputs.image.is_best_effort else "The camera or its driver drops them."
-            message = f"{share:.0%} of the frames on {topic} are missing, by their stamps. {advice}"
+            other_cause = "" if inputs.image.is_best_effort else "The camera may drop them. Also, on a busy computer, "
+            message = f"{share:.0%} of the frames on {topic} are missing, by their stamps. {other_cause}"
+            message += large_frames_advice()
             return DiagnosticStatus.WARN, self._warn("missing", message)
         if geometry_problem:
             return DiagnosticStatus.WARN, self._warn("geometry", f"No range: {geometry_problem}")

@@ -106,6 +106,6 @@ class TrackerInputs:
 
 def large_frames_advice() -> str:
     return (
-        "Fast DDS drops large best-effort frames unless the camera's driver is started with: "
+        "Fast DDS drops large frames unless the camera's driver is started with: "
         f"export {profile_variable()}={shlex.quote(str(PROFILE))}"
     )
