@@ -22,7 +22,6 @@ PARTS = {
     "Steady filter (made to equal the quick one)": {"appearance.locator.STEADY_RATE": 1.0},
     "Remembered looks and impostors": {"appearance.evidence.LEAD": 0.0, "appearance.evidence.BIAS": -1.7},
     "Slip check": {"appearance.evidence.SLIP": 0.0},
-    "Occlusion map in learning and losing": {"trackers.detector.LEAST_CLEARNESS": 1.0},
     "Following through a loss": {"trackers.recovery.HOPELESS_BELOW": math.inf},
     "Motion and camera shift": {"trackers.motion.MOMENTUM": 0.0, "vision.scene.LEAST_AGREEMENT": math.inf},
 }

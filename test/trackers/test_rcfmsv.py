@@ -32,6 +32,15 @@ def test_it_still_reports_interference_without_dmmsv():
     assert covered[0].state is not State.TRACKING
 
 
+def test_it_waits_where_the_target_vanished():
+    tracker = create_tracker("rcfmsv")
+    tracker.init(render(START), START)
+    for image in [render(START)] * 10 + [render()] * 40:
+        result = tracker.update(image)
+    assert overlap(result.box, START) > 0.9
+    assert tracker.update(render(START)).state is not State.LOST
+
+
 def test_lmmsv_follows_a_step_that_is_too_long_for_the_medium_view():
     def overlap_after_step(lmmsv):
         tracker, moved = create_tracker("rcfmsv", lmmsv=lmmsv), START.moved(74, 0)

@@ -38,7 +38,7 @@ class ShapeModel:
         self._first = self._describe(pose)
         self._recent = self._first.copy()
 
-    def refit(self, pose: Pose, weight: float, gain: float = 1.0) -> Pose:
+    def refit(self, pose: Pose, weight: float) -> Pose:
         """The pose, reshaped to match the template, which learns from this frame with `weight`."""
         described, axes = self._describe(pose), self._axes
         anchor = ANCHOR * min(max(float(described[0] @ self._first[0]) / FULL_ANCHOR_AT, 0.0), 1.0) ** 2
@@ -47,7 +47,7 @@ class ShapeModel:
         lower, higher = slice(1, 1 + axes), slice(1 + axes, None)
         down, up = (forward[lower] + backward[higher]) / 2, (forward[higher] + backward[lower]) / 2
         curvature = np.maximum(np.maximum(2 * forward[0] - down - up, abs(up - down) / 2), LEAST_CURVATURE)
-        steps = gain * (up - down) / (2 * curvature) * SHAPE_GAINS[:axes]
+        steps = (up - down) / (2 * curvature) * SHAPE_GAINS[:axes]
         refitted = pose.reshaped(*(steps * NUDGES[:axes]).tolist())
         # As they would have been in the refitted pose, or the template would take up part of every change.
         described += (steps / 2).astype(np.float32) @ (described[higher] - described[lower])

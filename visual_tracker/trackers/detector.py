@@ -24,9 +24,7 @@ RELIT_FOR = 0.5
 LARGE_MOTION = 0.8
 """Target sides in one frame."""
 IN_VIEW_ABOVE = 0.8
-WHOLE_BELOW, OCCLUDED_ABOVE = 0.2, 0.4
-"""Covered shares."""
-LEAST_CLEARNESS, COVER_COST = 0.3, 1.5
+OCCLUDED_ABOVE = 0.4
 EDGE_MARGIN = 1.5
 """A target that vanishes where a box this much larger meets the edge may have left, or may be covered."""
 
@@ -41,18 +39,9 @@ class Detector:
         self._last = Pose(box)
         self._left_view = self._at_edge = False
 
-    @property
-    def clearness(self) -> float:
-        """1 for a target that was last seen whole, falling as more of it is covered."""
-        return max(1 - max(self._covered - WHOLE_BELOW, 0.0) / OCCLUDED_ABOVE, LEAST_CLEARNESS)
-
-    def keeps(self, sighting: Sighting) -> bool:
-        """Whether to go on claiming the target. What is left of one that is being covered must be more convincing."""
-        return sighting.evidence > LOSE_BELOW + COVER_COST * (1 - self.clearness)
-
     def lose(self) -> None:
         if not self.lost:
-            self.lost, self._left_view, self._at_edge = True, False, False
+            self.lost = True
             self.model.forget_doubtful()
 
     def claim(self, pose: Pose, sighting: Sighting) -> Result:
@@ -63,7 +52,9 @@ class Detector:
             self._view_scores, self._relit = self._views.update(scene, sighting.pose, weight)
             self._covered = self._occlusion.update(sighting.look, weight, most_covered(sighting.cues, self.model.usual))
         relit = self._relit or scene.since_light_step < RELIT_FOR
-        leaving = box.visible_fraction(scene.width, scene.height) < IN_VIEW_ABOVE
+        self._left_view = self._at_edge = False
+        self._note_edge(box)
+        leaving = self._left_view
         interference = Interference(
             occlusion=self._covered > OCCLUDED_ABOVE and not relit and not leaving,
             illumination=relit,
@@ -81,9 +72,7 @@ class Detector:
         """Report the target as lost, with `box` as the guess. `expected` is where its motion would have taken it."""
         self.lose()
         scene = self.model.scene
-        near = expected.upright
-        self._at_edge |= near.grown(EDGE_MARGIN).visible_fraction(scene.width, scene.height) < 0.999
-        self._left_view |= near.visible_fraction(scene.width, scene.height) < IN_VIEW_ABOVE
+        self._note_edge(expected.upright)
         relit = scene.since_light_step < RELIT_FOR or scene.is_blind
         moved = self._last.distance(expected) > LARGE_MOTION
         covered = not (self._left_view or relit)
@@ -91,6 +80,12 @@ class Detector:
         self._last = expected
         interference = Interference(covered, relit, moved, self._at_edge, 1.0 if covered else math.nan, view_scores)
         return Result(box, State.LOST, LOST_CHANCE, interference)
+
+    def _note_edge(self, box: Box) -> None:
+        """These hold until the next claim, because the box of a tracker that has lost its target wanders."""
+        width, height = self.model.scene.width, self.model.scene.height
+        self._at_edge |= not math.isclose(box.grown(EDGE_MARGIN).visible_fraction(width, height), 1.0)
+        self._left_view |= box.visible_fraction(width, height) < IN_VIEW_ABOVE
 
 
 def learning_weight(evidence: float) -> float:

@@ -10,7 +10,7 @@ from visual_tracker.appearance.shape import ShapeModel
 from visual_tracker.appearance.target_model import Sighting, TargetModel
 from visual_tracker.trackers.base import Tracker
 from visual_tracker.trackers.belief import bar_for
-from visual_tracker.trackers.detector import Detector, learning_weight
+from visual_tracker.trackers.detector import LOSE_BELOW, Detector, learning_weight
 from visual_tracker.trackers.motion import Motion
 from visual_tracker.trackers.recovery import Recovery
 from visual_tracker.trackers.result import Result
@@ -63,8 +63,7 @@ class FusionTracker(Tracker[FusionSettings]):
         recovery = self._recovery
         if not recovery:
             sighting, explained = self._follow(elapsed)
-            convincing = explained or sighting.evidence > bar_for(self._model.rival_evidence)
-            if convincing and self._detector.keeps(sighting):
+            if sighting.evidence > (LOSE_BELOW if explained else bar_for(self._model.rival_evidence)):
                 self._motion.observe(sighting.pose, elapsed)
                 return self._claim(sighting)
             recovery = self._lose(unbroken=explained, continuous=self._model.scene.camera_shift() is not None)
@@ -99,13 +98,12 @@ class FusionTracker(Tracker[FusionSettings]):
         return self._detector.claim(self._motion.pose, sighting)
 
     def _learn(self, sighting: Sighting) -> None:
-        clearness = self._detector.clearness
-        weight = learning_weight(sighting.evidence) * clearness
+        weight = learning_weight(sighting.evidence)
         self._model.learn(sighting, weight)
         self._until_refit -= 1
         if weight < 1 or self._until_refit <= 0:
             before = self._motion.pose
-            self._motion.pose = after = self._shapes.refit(before, weight, gain=clearness)
+            self._motion.pose = after = self._shapes.refit(before, weight)
             self._until_refit = REFIT_WAITS[bisect.bisect(RESHAPINGS, before.reshaping(after))]
         if weight == 1:
             self._sure_pose = self._motion.pose

@@ -28,6 +28,8 @@ from visual_tracker.vision.windows import Window, fast_length
 
 SMALL_BELOW, CLEARLY, ALL_BELOW, CLEAR_ABOVE = 0.5, 0.8, 0.4, 0.6
 """View scores at which DMMSV finds interference, and at which that has passed."""
+BLIND_BELOW = 0.08
+"""With every view this low the peaks are noise, and following them would only wander off."""
 AGREEMENT = 0.25
 """Target sides within which two views see the same thing."""
 PATIENCE = 8
@@ -63,6 +65,9 @@ class RcfmsvTracker(WatchedTracker[RcfmsvSettings]):
         qualities = np.array([sharpness(response) for response in responses])
         usual = qualities if self._usual is None else self._usual
         self._scores = qualities / (usual + 1e-6)
+        if self._scores.max() < BLIND_BELOW and self.settings.dmmsv:
+            self._detect(all_agree=False)
+            return self._pose.box
         places = np.array([find_peak(response)[:2] for response in responses])
         trusted = int((self._scores * np.sqrt(VIEW_SIZES)).argmax())  # a larger view sees farther
         agreeing = np.linalg.norm(places - places[trusted], axis=1) < AGREEMENT * self._window.side

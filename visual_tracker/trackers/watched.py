@@ -10,7 +10,7 @@ from typing import TypeVar
 from visual_tracker.appearance.target_model import Sighting, TargetModel
 from visual_tracker.trackers.base import Tracker
 from visual_tracker.trackers.belief import Belief
-from visual_tracker.trackers.detector import Detector, learning_weight
+from visual_tracker.trackers.detector import LOSE_BELOW, Detector, learning_weight
 from visual_tracker.trackers.result import Result, State
 from visual_tracker.trackers.search import Search
 from visual_tracker.trackers.settings import Settings, setting
@@ -82,19 +82,20 @@ class WatchedTracker(Tracker[SomeWatchedSettings]):
         pose = Pose(box)
         sighting = detector.model.glance(pose)
         astray = ASTRAY * max(ON_TARGET_ABOVE - float(overlap(sighting.pose.box, box)), 0.0)
+        likeliest = sighting.pose if sighting.evidence > LOSE_BELOW else pose
         sighting = sighting._replace(evidence=sighting.evidence - astray)
         if detector.lost:
             self._belief.add(sighting.evidence)
             believed = self._belief.verified(detector.model.rival_evidence)
         else:
-            self._belief, believed = Belief(), detector.keeps(sighting)
+            self._belief, believed = Belief(), sighting.evidence > LOSE_BELOW
         if not believed:
-            return detector.admit(box, pose)
+            return detector.admit(box, likeliest)
         self._put_off = functools.partial(self._learn_looks, detector, sighting)
         return detector.claim(pose, sighting)
 
     def _learn_looks(self, detector: Detector, sighting: Sighting) -> None:
-        weight = learning_weight(sighting.evidence) * detector.clearness
+        weight = learning_weight(sighting.evidence)
         detector.model.learn(sighting, weight)
         if weight == 1:
             self._search.survey(sighting.pose)
