@@ -30,12 +30,11 @@ def held_bytes(root):
 @pytest.mark.parametrize("name", OURS)
 def test_memory_levels_off_over_repeated_losses(name):
     frames = [render(swaying(index, reach=20, period=20)) for index in range(20)] + [render()] * 5
-    tracker, states, sizes = create_tracker(name), set(), []
+    tracker, sizes = create_tracker(name), []
     tracker.init(frames[0], START)
     for _ in range(12):
-        states |= {tracker.update(frame).state for frame in frames}
+        assert len({tracker.update(frame).state is State.LOST for frame in frames}) == 2
         sizes.append(held_bytes(tracker))
-    assert {State.TRACKING, State.LOST} <= states
     # A search holds more at some moments than at others.
     assert min(sizes[-3:]) < 1.02 * max(sizes[:7])
 
