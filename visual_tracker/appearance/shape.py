@@ -16,7 +16,7 @@ from visual_tracker.vision.scene import Scene
 
 NUDGES = (0.08, 0.08, 0.2)
 """Growth, widening and turn, as in `Pose.reshaped`."""
-SHAPE_GAINS = (1.0, 0.8, 1.0)
+SHAPE_GAINS = (0.8, 0.5, 0.8)
 LEAST_CURVATURE = 0.04
 """Damps the step where the match is too flat to be trusted."""
 SHAPE_RATE = 0.07

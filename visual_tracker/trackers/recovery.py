@@ -23,6 +23,8 @@ CLEAR_OF_RIVALS = 2.0
 """A lead that beats everything else that was seen by this much is plausible too."""
 LOYALTY = 2.0
 """Evidence by which a new lead must beat the first."""
+GONE_ABOVE = 0.3
+"""The share of the first lead that is outside the image."""
 DISTANCE_COST, MAX_DISTANCE_COST = 1.0, 1.5
 ROAMING = 2.0
 """Target sides a second by which the region where it is expected widens."""
@@ -68,14 +70,14 @@ class Recovery:
         lead = self._follow(expected, elapsed)
         evidence = lead.evidence - (0.0 if self.guide else self._distance_cost(lead.pose, expected))
         self.belief.add(evidence)
-        if self.belief.evidence < HOPELESS_BELOW:
+        if self.belief.evidence < HOPELESS_BELOW or lead.cues.outside > GONE_ABOVE:
             self.guide = None
 
         if other := self._best_elsewhere(lead.pose, expected):
             challenge = other.evidence - self._distance_cost(other.pose, expected)
             if self._is_twin(other, expected):
                 self._twin = Motion(self._model.scene, other.pose)
-            elif challenge > max(self.belief.evidence, evidence) + (LOYALTY if self.guide else 0.0):
+            elif self._gives_way(other, challenge - max(self.belief.evidence, evidence)):
                 lead, self.guide, self.belief = other, None, Belief()
                 self.belief.add(challenge)
                 self._motion.restart(lead.pose)
@@ -94,6 +96,10 @@ class Recovery:
         lead = self._model.sight(near, self.guide)
         self._motion.observe(lead.pose, elapsed)
         return lead
+
+    def _gives_way(self, other: Sighting, margin: float) -> bool:
+        """The first lead may be the target in a new look, so it is not given up for mere clutter."""
+        return margin > LOYALTY and other.evidence > PLAUSIBLE_ABOVE if self.guide else margin > 0
 
     def _is_twin(self, sighting: Sighting, expected: Pose) -> bool:
         """Among known look-alikes, one that is far away just after the loss was there while the target was here."""
