@@ -19,7 +19,7 @@ PARTS = {
     "Colour in locating": {"colour_weight": 0.0},
     "Aspect ratio and angle": {"follow_shape": False},
     "Whole-frame search": {"search": False},
-    "Steady filter (made to equal the quick one)": {"appearance.locator.STEADY_RATE": 1.0},
+    "Long-run averaging in the steady filter": {"appearance.locator.STEADY_RATE": 1.0},
     "Remembered looks and impostors": {"appearance.evidence.LEAD": 0.0, "appearance.evidence.BIAS": -1.7},
     "Slip check": {"appearance.evidence.SLIP": 0.0},
     "Following through a loss": {"trackers.recovery.HOPELESS_BELOW": math.inf},

@@ -13,7 +13,7 @@ from visual_tracker.trackers import TRACKER_NAMES
 
 # Success, about 0.05 under the lower of its values with the newest and the oldest libraries.
 FLOORS = {
-    "fusion": {"in view": 0.89, "disturbed": 0.79, "real": 0.75},
+    "fusion": {"in view": 0.89, "disturbed": 0.81, "real": 0.76},
     "kcf": {"in view": 0.76, "disturbed": 0.18, "real": 0.68},
     "pmlt": {"in view": 0.86, "disturbed": 0.63, "real": 0.68},
     "rcfmsv": {"in view": 0.88, "disturbed": 0.29, "real": 0.73},
