@@ -45,7 +45,7 @@ class Portraits:
 
     def take(self, scene: Scene, poses: Sequence[Pose]) -> Array:
         """(poses, channels, rows, columns)."""
-        patches = np.array([scene.cut(Pose(pose.box.grown(CONTEXT), pose.angle), self.grid) for pose in poses])
+        patches = np.array([scene.cut(pose.grown(CONTEXT), self.grid) for pose in poses])
         cells = hog(grey(patches.reshape(-1, *patches.shape[2:])).reshape(patches.shape[:3]))
         return np.concatenate([cells, PORTRAIT_TONES * tones(patches)], 1)
 

@@ -98,7 +98,7 @@ class SelectionWindow(tk.Tk):
             return
         (x, y), shown = self._anchor, (self._picture.width(), self._picture.height())
         self._end_drag()
-        box = Box(min(x, event.x), min(y, event.y), abs(event.x - x), abs(event.y - y)).clipped(*shown)
+        box = Box.between(x, y, event.x, event.y).clipped(*shown)
         if min(box.width, box.height) >= _MIN_DRAG:
             box = box.rescaled(self._frame_size[0] / shown[0], self._frame_size[1] / shown[1])
             self._on_select(box, self._stamp, bool(event.state & _SHIFT))

@@ -28,4 +28,4 @@ class Corners:
             self._first, self._clicked_at = (x, y), now
             return None
         self._first = None
-        return Box(min(x, first[0]), min(y, first[1]), abs(x - first[0]), abs(y - first[1]))
+        return Box.between(x, y, *first)

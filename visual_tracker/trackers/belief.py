@@ -20,7 +20,7 @@ UNBROKEN_BAR, UNBROKEN_FOR = -0.3, 2.0
 
 def bar_for(rival_evidence: float) -> float:
     """The evidence that a new lead needs, which is more where there are look-alikes."""
-    return float(np.interp(max(rival_evidence, RIVALS[0]), RIVALS, BARS))
+    return float(np.interp(rival_evidence, RIVALS, BARS))
 
 
 class Belief:

@@ -35,11 +35,11 @@ class Motion:
     def undeflected(self, elapsed: float) -> Pose:
         """Where it would be if it had kept its velocity."""
         step = min(elapsed, COAST) * self._velocity
-        return Pose(self.pose.box.moved(step.real, step.imag), self.pose.angle)
+        return self.pose.moved(step.real, step.imag)
 
     def carried(self) -> Pose:
         """Where it would be if only the camera had moved, which may be outside the picture."""
-        return Pose(self.pose.box.moved(*self._scene.camera_shift() or (0, 0)), self.pose.angle)
+        return self.pose.moved(*self._scene.camera_shift() or (0, 0))
 
     def is_jerked(self) -> bool:
         """Whether the camera moved more than it does when it is following a target."""
@@ -59,5 +59,4 @@ class Motion:
         self._velocity *= math.exp(-elapsed / COAST)
 
     def _shifted(self, step: complex) -> Pose:
-        moved = Pose(self.pose.box.moved(step.real, step.imag), self.pose.angle)
-        return moved.confined(self._scene.width, self._scene.height)
+        return self.pose.moved(step.real, step.imag).confined(self._scene.width, self._scene.height)

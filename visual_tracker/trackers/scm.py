@@ -10,6 +10,7 @@ import math
 
 from visual_tracker.appearance.collaborative import CollaborativeModel
 from visual_tracker.trackers.particles import ParticleSettings, ParticleTracker
+from visual_tracker.trackers.result import Result, State
 from visual_tracker.trackers.settings import setting
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import Box
@@ -56,5 +57,8 @@ class ScmTracker(ParticleTracker[ScmSettings]):
             self._occluded = float(self._model.patches.occlusion_map(image, self._particles.window).mean())
         return box
 
-    def _occluded_fraction(self) -> float:
-        return self._occluded
+    def _amended(self, result: Result) -> Result:
+        if result.state is State.LOST:
+            return result
+        interference = dataclasses.replace(result.interference, occluded_fraction=self._occluded)
+        return dataclasses.replace(result, interference=interference)

@@ -49,17 +49,9 @@ class WatchedTracker(Tracker[SomeWatchedSettings]):
     def _locate(self, image: Image) -> Box | None:
         """The target's finite box in the next frame, or None to give up on this frame."""
 
-    def _occluded_fraction(self) -> float | None:
-        """The tracker's own measure for the last box, where it has one."""
-        return None
-
     def _amended(self, result: Result) -> Result:
         """The detector's result, with whatever the tracker measures better itself."""
-        covered = self._occluded_fraction()
-        if covered is None or result.state is State.LOST:
-            return result
-        interference = dataclasses.replace(result.interference, occluded_fraction=covered)
-        return dataclasses.replace(result, interference=interference)
+        return result
 
     def _start(self, image: Image, box: Box) -> None:
         self._begin(image, box)

@@ -23,6 +23,11 @@ class Box(NamedTuple):
     def around(cls, centre_x: float, centre_y: float, width: float, height: float) -> Box:
         return cls(float(centre_x - width / 2), float(centre_y - height / 2), float(width), float(height))
 
+    @classmethod
+    def between(cls, x: float, y: float, other_x: float, other_y: float) -> Box:
+        """From two opposite corners, in either order."""
+        return cls(min(x, other_x), min(y, other_y), abs(x - other_x), abs(y - other_y))
+
     @property
     def centre(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2

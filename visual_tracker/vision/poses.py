@@ -25,6 +25,12 @@ class Pose(NamedTuple):
     def at(self, x: float, y: float) -> Pose:
         return Pose(Box.around(x, y, self.box.width, self.box.height), self.angle)
 
+    def moved(self, right: float, down: float) -> Pose:
+        return Pose(self.box.moved(right, down), self.angle)
+
+    def grown(self, across: float, down: float | None = None) -> Pose:
+        return Pose(self.box.grown(across, down), self.angle)
+
     def confined(self, image_width: float, image_height: float) -> Pose:
         return Pose(self.box.confined(image_width, image_height), self.angle)
 
@@ -32,7 +38,7 @@ class Pose(NamedTuple):
         """Moved along its own axes, by these shares of its width and height."""
         across, down = across * self.box.width, down * self.box.height
         cosine, sine = math.cos(self.angle), math.sin(self.angle)
-        return Pose(self.box.moved(cosine * across - sine * down, sine * across + cosine * down), self.angle)
+        return self.moved(cosine * across - sine * down, sine * across + cosine * down)
 
     def reshaped(self, growth: float, widening: float = 0.0, turn: float = 0.0) -> Pose:
         """With growth and widening as logarithms of factors, and the turn in radians."""

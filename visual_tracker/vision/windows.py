@@ -34,7 +34,7 @@ class Window(NamedTuple):
 
     def over(self, pose: Pose) -> Pose:
         """The part of the image that it covers for a target at `pose`."""
-        return Pose(pose.box.grown(self.grid[1] / self.target[1], self.grid[0] / self.target[0]), pose.angle)
+        return pose.grown(self.grid[1] / self.target[1], self.grid[0] / self.target[0])
 
     def moved(self, pose: Pose, right: float, down: float) -> Pose:
         """The target, moved by this many cells."""
