@@ -35,7 +35,7 @@ function(install_executable name module interrupted_status destination)
 endfunction()
 
 foreach(node camera_node detection_bridge follow_node select_target tracker_node)
-  install_executable(${node} ros.${node} 0 lib/${PROJECT_NAME})
+  install_executable(${node} ros.${node}.node 0 lib/${PROJECT_NAME})
 endforeach()
 install_executable(visual-tracker cli.main 130 bin)
 

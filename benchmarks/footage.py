@@ -23,12 +23,10 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
-import recordings
-
-from visual_tracker.evaluation.box_files import read_boxes
+from support import recordings
+from visual_tracker.evaluation.truth.box_files import read_boxes
 from visual_tracker.media.decoding import ENCODINGS, ImageDecoder, decode_depth
-from visual_tracker.media.sources import open_source
+from visual_tracker.media.sources.opening import open_source
 
 SIZES = ((640, 480), (3840, 2160))
 SIZE_NAMES = [f"{width}×{height}" for width, height in SIZES]

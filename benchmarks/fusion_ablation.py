@@ -30,8 +30,9 @@ WRONG_BELOW = 0.1
 
 
 def score(clip, changes):
-    from visual_tracker.evaluation import metrics, multi_start
+    from visual_tracker.evaluation import metrics
     from visual_tracker.evaluation.following import follow
+    from visual_tracker.evaluation.protocols import multi_start
     from visual_tracker.evaluation.tracker_options import choose_trackers
 
     label = ":".join(["fusion", *(f"{name}={value}" for name, value in changes.items() if "." not in name)])
@@ -47,10 +48,10 @@ def score(clip, changes):
 
 
 def main():
-    from visual_tracker.evaluation.clips import stored_clip
-    from visual_tracker.evaluation.datasets import find_recordings, select
-    from visual_tracker.evaluation.footage import open_footage
     from visual_tracker.evaluation.metrics import average
+    from visual_tracker.evaluation.protocols.clips import stored_clip
+    from visual_tracker.evaluation.truth.datasets import find_recordings, select
+    from visual_tracker.evaluation.truth.footage import open_footage
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)

@@ -8,16 +8,14 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-import harness
 import numpy as np
-import photo_stage
-import tracker_rig
 from std_msgs.msg import Header
 from visual_tracker.msg import TargetBox, TargetBoxArray
 
+from support import harness, photo_stage, tracker_rig
 from visual_tracker.media.decoding import stamp_ns
-from visual_tracker.ros.image_messages import raw_message
-from visual_tracker.ros.large_frames import PROFILE, profile_variable
+from visual_tracker.ros.common.image_messages import raw_message
+from visual_tracker.ros.common.large_frames import PROFILE, profile_variable
 from visual_tracker.trackers import DEFAULT_TRACKER
 from visual_tracker.vision.boxes import Box
 

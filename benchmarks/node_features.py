@@ -8,7 +8,6 @@ import time
 
 import cv2
 import numpy as np
-from camera_encodings import encoded, image_message
 from node_bench import (
     EIGHT_TARGETS,
     UHD,
@@ -24,12 +23,13 @@ from node_bench import (
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
-from tracker_rig import Rig, camera_info
 from visual_tracker.msg import TargetBoxArray
 from visualization_msgs.msg import MarkerArray
 
+from support.camera_encodings import encoded, image_message
+from support.tracker_rig import Rig, camera_info
 from visual_tracker.media.decoding import ENCODINGS
-from visual_tracker.ros.image_messages import jpeg_message
+from visual_tracker.ros.common.image_messages import jpeg_message
 
 SIZES = {"640x480": VGA, "1920x1080": (1920, 1080), "3840x2160": UHD}
 PIXEL_RATE = 40e6

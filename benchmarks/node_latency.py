@@ -11,7 +11,8 @@ import numpy as np
 from node_bench import EIGHT_TARGETS, HD, VGA, cpu_seconds, loop, new_parser, print_row, raw_messages, run_parts, stream
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, Image
-from tracker_rig import Rig, camera_info
+
+from support.tracker_rig import Rig, camera_info
 
 RATE = 30
 OVERLOAD_RATE = 200

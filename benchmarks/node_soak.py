@@ -9,10 +9,11 @@ import time
 
 import numpy as np
 from node_bench import cpu_seconds, graphs, new_parser, print_row, raw_messages, resident_megabytes
-from photo_stage import render, swaying
 from sensor_msgs.msg import CameraInfo
-from tracker_rig import Rig, camera_info, is_on
 from visual_tracker.msg import TargetBox
+
+from support.photo_stage import render, swaying
+from support.tracker_rig import Rig, camera_info, is_on
 
 ROUND = 100
 HIDDEN = range(50, 70)

@@ -9,7 +9,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Image
 from visual_tracker.msg import TargetBox, TargetBoxArray
 
-from visual_tracker.ros.running import run_node
+from visual_tracker.ros.common.running import run_node
 
 
 class ReferenceNode(Node):

@@ -17,9 +17,9 @@ from unittest import mock
 
 import numpy as np
 
-from visual_tracker.appearance.collaborative import CollaborativeModel
-from visual_tracker.evaluation.datasets import find_recordings
-from visual_tracker.evaluation.footage import open_footage
+from visual_tracker.appearance.sparse.collaborative import CollaborativeModel
+from visual_tracker.evaluation.truth.datasets import find_recordings
+from visual_tracker.evaluation.truth.footage import open_footage
 from visual_tracker.trackers import create_tracker
 from visual_tracker.vision.boxes import overlap
 

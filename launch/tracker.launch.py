@@ -9,7 +9,7 @@ from launch_ros.actions import Node
 
 from launch import LaunchDescription
 from visual_tracker.media import demo
-from visual_tracker.ros.large_frames import profile_environment
+from visual_tracker.ros.common.large_frames import profile_environment
 
 CONFIG = Path(get_package_share_directory("visual_tracker"), "config")
 

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from visual_tracker.ros.camera_settings import CameraSettings
-from visual_tracker.ros.selection_settings import BridgeSettings, SelectSettings
+from visual_tracker.ros.camera_node.settings import CameraSettings
+from visual_tracker.ros.common.selection_settings import BridgeSettings, SelectSettings
 from visual_tracker.ros.steering import FollowSettings
-from visual_tracker.ros.tracker_settings import CHOICES, NodeSettings
+from visual_tracker.ros.tracker_node.settings import CHOICES, NodeSettings
 from visual_tracker.trackers import TRACKER_NAMES, tracker_type
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "parameters.md"

@@ -41,7 +41,7 @@ def test_rosdep_keys_cover_every_import():
 
 def test_the_nodes_start_without_the_pip_extras(tmp_path):
     pytest.importorskip("rclpy", reason="needs ROS 2: run the tests through scripts/with-ros")
-    nodes = ", ".join(f"visual_tracker.ros.{name}" for name in ("camera_node", "follow_node", "tracker_node"))
+    nodes = ", ".join(f"visual_tracker.ros.{name}.node" for name in ("camera_node", "follow_node", "tracker_node"))
     command = [sys.executable, "-c", f"import sys, {nodes}; print(*sys.modules)"]
     loaded = subprocess.check_output(command, cwd=tmp_path, text=True).split()
     assert not {"dask", "distributed", "rosbags"} & set(loaded)

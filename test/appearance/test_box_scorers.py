@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 import skimage.data
 
-from visual_tracker.appearance.collaborative import CollaborativeModel
 from visual_tracker.appearance.histogram_svm import HistogramSvmModel
 from visual_tracker.appearance.hue_proposals import HueModel
-from visual_tracker.appearance.pairwise import PairwiseModel
-from visual_tracker.appearance.sparse_classifier import SparseClassifier
-from visual_tracker.appearance.sparse_patches import SparsePatchModel
-from visual_tracker.vision import candidates
+from visual_tracker.appearance.pairwise.model import PairwiseModel
+from visual_tracker.appearance.sparse.classifier import SparseClassifier
+from visual_tracker.appearance.sparse.collaborative import CollaborativeModel
+from visual_tracker.appearance.sparse.patches import SparsePatchModel
 from visual_tracker.vision.boxes import Box, overlap
+from visual_tracker.vision.sampling import candidates
 
 PHOTOGRAPH = cv2.resize(skimage.data.astronaut()[..., ::-1], (256, 256), interpolation=cv2.INTER_AREA)
 FACE = Box(84, 32, 56, 60)

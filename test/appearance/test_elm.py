@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from visual_tracker.appearance.elm import PairwiseElm
+from visual_tracker.appearance.pairwise.elm import PairwiseElm
 
 INPUTS, NODES, RIDGE = 12, 20, 0.05
 

@@ -7,8 +7,8 @@ import sys
 
 import numpy as np
 import pytest
-from recordings import BOX, cut_short, run, scene, write_bag, write_folder, write_sequence, write_truth
 
+from support.recordings import BOX, cut_short, run, scene, write_bag, write_folder, write_sequence, write_truth
 from visual_tracker.trackers import DEFAULT_TRACKER
 
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from recordings import image_messages, run, scene, stamp_of, strip_definitions, write_bag, write_truth
 
-from visual_tracker.cli.track_results import CSV_COLUMNS, INTERFERENCE_TOPIC, TARGETS_TOPIC
-from visual_tracker.evaluation.box_topics import read_table
-from visual_tracker.media.bags import Bag
+from support.recordings import image_messages, run, scene, stamp_of, strip_definitions, write_bag, write_truth
+from visual_tracker.cli.track.results import CSV_COLUMNS, INTERFERENCE_TOPIC, TARGETS_TOPIC
+from visual_tracker.evaluation.truth.box_topics import read_table
+from visual_tracker.media.bags.reader import Bag
 from visual_tracker.trackers import State
 
 pytest.importorskip("rosbags")

@@ -9,7 +9,8 @@ import sys
 
 import numpy as np
 import pytest
-from recordings import (
+
+from support.recordings import (
     BOX,
     FOCAL_LENGTH,
     camera_info,
@@ -23,10 +24,9 @@ from recordings import (
     write_folder,
     write_video,
 )
-
-from visual_tracker.media.bags import Bag
+from visual_tracker.media.bags.reader import Bag
 from visual_tracker.media.drawing import STATE_COLOURS
-from visual_tracker.media.sources import open_source
+from visual_tracker.media.sources.opening import open_source
 from visual_tracker.trackers import create_tracker
 from visual_tracker.vision.boxes import overlap
 

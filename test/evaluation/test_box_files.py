@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from visual_tracker.evaluation.box_files import read_boxes
+from visual_tracker.evaluation.truth.box_files import read_boxes
 
 BOXES = [[10, 20.5, 30, 40], [math.nan] * 4, [-3, 22, 31, 41]]
 PLAIN = "10,20.5,30,40\nnan,nan,nan,nan\n-3,22,31,41\n"

@@ -2,7 +2,8 @@ import math
 
 import numpy as np
 import pytest
-from recordings import (
+
+from support.recordings import (
     image_messages,
     message,
     scene,
@@ -13,9 +14,8 @@ from recordings import (
     write_truth,
     write_video,
 )
-
-from visual_tracker.evaluation.datasets import Recording, find_recordings, select
-from visual_tracker.evaluation.footage import open_footage
+from visual_tracker.evaluation.truth.datasets import Recording, find_recordings, select
+from visual_tracker.evaluation.truth.footage import open_footage
 
 BOXES = scene()[1]
 

@@ -3,14 +3,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from visual_tracker.evaluation import multi_start
-from visual_tracker.evaluation.clips import Clip, stored_clip
-from visual_tracker.evaluation.datasets import Recording
-from visual_tracker.evaluation.disturbances import Props, judge
-from visual_tracker.evaluation.events import EVENTS, perform, write_script
 from visual_tracker.evaluation.following import RECORD, Trace
 from visual_tracker.evaluation.jobs import Window
-from visual_tracker.evaluation.windows import plan_windows
+from visual_tracker.evaluation.protocols import multi_start
+from visual_tracker.evaluation.protocols.clips import Clip, stored_clip
+from visual_tracker.evaluation.protocols.disturbances import Props, judge
+from visual_tracker.evaluation.protocols.events import EVENTS, perform, write_script
+from visual_tracker.evaluation.protocols.windows import plan_windows
+from visual_tracker.evaluation.truth.datasets import Recording
 from visual_tracker.trackers import Box, State
 
 GROUND, TARGET, PROP = 100, 250, 10

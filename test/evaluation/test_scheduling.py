@@ -1,11 +1,10 @@
 import os
 
-from recordings import write_sequence
-
-from visual_tracker.evaluation.datasets import find_recordings
+from support.recordings import write_sequence
 from visual_tracker.evaluation.jobs import Job
 from visual_tracker.evaluation.scheduling import run_jobs
 from visual_tracker.evaluation.tracker_options import choose_trackers
+from visual_tracker.evaluation.truth.datasets import find_recordings
 
 
 class Crash:

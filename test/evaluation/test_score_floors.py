@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from visual_tracker.evaluation.datasets import find_recordings
 from visual_tracker.evaluation.following import Step, follow
-from visual_tracker.evaluation.footage import open_footage
 from visual_tracker.evaluation.metrics import accuracy
 from visual_tracker.evaluation.tracker_options import choose_trackers
+from visual_tracker.evaluation.truth.datasets import find_recordings
+from visual_tracker.evaluation.truth.footage import open_footage
 from visual_tracker.media import demo
 from visual_tracker.trackers import TRACKER_NAMES
 

@@ -4,7 +4,8 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from recordings import (
+
+from support.recordings import (
     IMAGE_TOPIC,
     cut_short,
     image_messages,
@@ -15,8 +16,7 @@ from recordings import (
     write_bag,
     write_ros1_bag,
 )
-
-from visual_tracker.media.sources import TruncatedError, open_source
+from visual_tracker.media.sources.opening import TruncatedError, open_source
 
 pytest.importorskip("rosbags")
 

@@ -6,9 +6,9 @@ import threading
 import cv2
 import numpy as np
 import pytest
-from recordings import BOX, cut_short, scene, write_folder, write_video
 
-from visual_tracker.media.sources import TruncatedError, open_source
+from support.recordings import BOX, cut_short, scene, write_folder, write_video
+from visual_tracker.media.sources.opening import TruncatedError, open_source
 from visual_tracker.media.urls import without_secrets
 
 

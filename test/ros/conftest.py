@@ -5,7 +5,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS 2: run the tests through scripts/with-ros")
 
-from harness import Graph, private_domain
+from support.harness import Graph, private_domain
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from visual_tracker.ros.calibration import pinhole, read_calibration
+from visual_tracker.ros.camera_node.calibration import pinhole, read_calibration
 
 CALIBRATION = """\
 image_width: 64

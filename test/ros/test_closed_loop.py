@@ -5,16 +5,16 @@ import math
 
 import numpy as np
 import pytest
-import simulated_robot as world
 from geometry_msgs.msg import Twist
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
+from support import simulated_robot as world
 from visual_tracker.media import demo
-from visual_tracker.ros.calibration import pinhole
-from visual_tracker.ros.image_messages import raw_message
+from visual_tracker.ros.camera_node.calibration import pinhole
+from visual_tracker.ros.common.image_messages import raw_message
 
 DISTANCE = 1.5
 DELAY_FRAMES = 3

@@ -3,8 +3,8 @@ import sys
 from pathlib import Path
 
 from visual_tracker.media import demo
-from visual_tracker.media.sources import open_source
-from visual_tracker.ros.large_frames import profile_environment
+from visual_tracker.media.sources.opening import open_source
+from visual_tracker.ros.common.large_frames import profile_environment
 
 COMMAND = [sys.executable, "-m", "visual_tracker.ros.demo"]
 

@@ -12,7 +12,7 @@ from visual_tracker.msg import TargetBoxArray
 from visual_tracker.srv import RemoveTarget, SetTarget
 
 from visual_tracker.media.demo import FIRST_BOX, DemoScene
-from visual_tracker.ros.image_messages import raw_message
+from visual_tracker.ros.common.image_messages import raw_message
 from visual_tracker.vision.boxes import Box
 
 HAS_VISION_MSGS = importlib.util.find_spec("vision_msgs") is not None

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from harness import SHARE
 from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import parameter_value_to_python
 from rclpy.qos import QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
@@ -16,10 +15,11 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 from visual_tracker.msg import TargetBoxArray
 
+from support.harness import SHARE
 from visual_tracker.media import demo
 from visual_tracker.media.decoding import stamp_ns
-from visual_tracker.ros.image_messages import raw_message
-from visual_tracker.ros.large_frames import PROFILE, PROFILE_VARIABLES, profile_variable
+from visual_tracker.ros.common.image_messages import raw_message
+from visual_tracker.ros.common.large_frames import PROFILE, PROFILE_VARIABLES, profile_variable
 
 needs_launch = pytest.mark.skipif(
     not (importlib.util.find_spec("launch_ros") and shutil.which("ros2")),

@@ -10,7 +10,7 @@ from std_msgs.msg import Header
 from visual_tracker.msg import TargetBoxArray
 
 from visual_tracker.media.demo import DemoScene
-from visual_tracker.ros.image_messages import raw_message
+from visual_tracker.ros.common.image_messages import raw_message
 
 
 def box_of(target):

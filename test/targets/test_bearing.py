@@ -2,10 +2,10 @@ import math
 
 import numpy as np
 import pytest
-from projected_scene import HEIGHT, LENSES, SHAPES, WIDTH, bearing, box_around, camera_info, region, seen
 
+from support.projected_scene import HEIGHT, LENSES, SHAPES, WIDTH, bearing, box_around, camera_info, region, seen
 from visual_tracker.targets import Geometry
-from visual_tracker.targets.camera import is_rectified
+from visual_tracker.targets.geometry.lens import is_rectified
 
 TENTH_OF_A_DEGREE = math.radians(0.1)
 CENTRE = np.array([0.9, -0.4, 3.0])

@@ -4,10 +4,10 @@ import math
 
 import cv2
 import numpy as np
-import photo_stage
 import pytest
-from projected_scene import HEIGHT, STAMP_NS, WIDTH, box_around, camera_info, seen
 
+from support import photo_stage
+from support.projected_scene import HEIGHT, STAMP_NS, WIDTH, box_around, camera_info, seen
 from visual_tracker.targets import Geometry, TargetSet
 from visual_tracker.trackers import Interference, State
 

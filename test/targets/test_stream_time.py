@@ -2,9 +2,10 @@ import random
 
 import pytest
 
-from visual_tracker.targets.history import MAX_BYTES, MAX_FRAMES, SPAN, History, PastFrame
-from visual_tracker.targets.statistics import StreamStatistics
-from visual_tracker.targets.timeline import SECOND, Step, Timeline
+from visual_tracker.stamps import SECOND
+from visual_tracker.targets.stream.history import MAX_BYTES, MAX_FRAMES, SPAN, History, PastFrame
+from visual_tracker.targets.stream.statistics import StreamStatistics
+from visual_tracker.targets.stream.timeline import Step, Timeline
 
 PERIOD = SECOND // 30
 TODAY = 1_800_000_000 * SECOND

@@ -3,11 +3,11 @@ import math
 import cv2
 import numpy as np
 import pytest
-from photo_stage import START, render, swaying
 from test_stream_time import PERIOD, TODAY, unruly_stamps
 
+from support.photo_stage import START, render, swaying
+from visual_tracker.stamps import SECOND
 from visual_tracker.targets import TargetSet
-from visual_tracker.targets.timeline import SECOND
 from visual_tracker.trackers import State, tracker_type
 from visual_tracker.vision.boxes import Box, overlap
 

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 import pytest
-from photo_stage import START, render, swaying
 
+from support.photo_stage import START, render, swaying
 from visual_tracker.media.compositing import paste, relight, shift
 from visual_tracker.trackers import State, create_tracker
 from visual_tracker.vision.boxes import Box, overlap

@@ -7,8 +7,8 @@ import types
 
 import numpy as np
 import pytest
-from photo_stage import START, render, swaying
 
+from support.photo_stage import START, render, swaying
 from visual_tracker.trackers import TRACKER_NAMES, State, create_tracker
 from visual_tracker.vision.boxes import Box
 

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 import skimage.data
 
-from visual_tracker.vision import candidates
 from visual_tracker.vision.boxes import Box
-from visual_tracker.vision.particle_search import ParticleSearch
 from visual_tracker.vision.patches import cut, cut_many
-from visual_tracker.vision.sheets import sheet_of
+from visual_tracker.vision.sampling import candidates
+from visual_tracker.vision.sampling.particle_search import ParticleSearch
+from visual_tracker.vision.sampling.sheets import sheet_of
 
 BOX = Box(100, 80, 40, 60)
 

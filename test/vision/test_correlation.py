@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy import fft, ndimage
 
-from visual_tracker.vision import correlation
 from visual_tracker.vision.boxes import Box
-from visual_tracker.vision.correlation import KernelFilter, bell, find_peak, taper
+from visual_tracker.vision.correlation import responses
+from visual_tracker.vision.correlation.regularised import RegularisedFilter
+from visual_tracker.vision.correlation.responses import KernelFilter, bell, find_peak, taper
+from visual_tracker.vision.correlation.windows import Window
 from visual_tracker.vision.poses import Pose
-from visual_tracker.vision.regularised import RegularisedFilter
-from visual_tracker.vision.windows import Window
 
 
 def noise(seed, shape):
@@ -24,10 +24,10 @@ def test_the_kernel_filter_equals_ridge_regression_on_every_shift():
         return np.array([np.roll(tapered, (-row, -column), (1, 2)).ravel() for row, column in np.ndindex(shape)])
 
     def kernel(first, second):
-        return np.exp(-((first[:, None] - second) ** 2).mean(2) / correlation.KERNEL_SIGMA**2)
+        return np.exp(-((first[:, None] - second) ** 2).mean(2) / responses.KERNEL_SIGMA**2)
 
-    labels = bell(shape, correlation.LABEL_SIGMA * side).ravel()
-    dual = np.linalg.solve(kernel(shifts(learnt), shifts(learnt)) + correlation.RIDGE * np.eye(labels.size), labels)
+    labels = bell(shape, responses.LABEL_SIGMA * side).ravel()
+    dual = np.linalg.solve(kernel(shifts(learnt), shifts(learnt)) + responses.RIDGE * np.eye(labels.size), labels)
     expected = kernel(shifts(seen), shifts(learnt)) @ dual
     np.testing.assert_allclose(KernelFilter(learnt, side).respond(seen).ravel(), expected, atol=2e-3)
 

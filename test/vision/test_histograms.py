@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from visual_tracker.vision.histograms import IntegralHistogram
-from visual_tracker.vision.hue import hue_bins
-from visual_tracker.vision.lbp import MARGIN, binary_patterns
+from visual_tracker.vision.features.histograms import IntegralHistogram
+from visual_tracker.vision.features.hue import hue_bins
+from visual_tracker.vision.features.lbp import MARGIN, binary_patterns
 
 
 @pytest.mark.parametrize("box", [(0, 0, 42, 30), (5, 7, 12, 18), (-6, -3, 15, 12), (33, 21, 18, 18)])

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 from skimage import data
 
-from visual_tracker.vision.hog import CLIP, NOISE_ENERGY, hog
+from visual_tracker.vision.features.hog import CLIP, NOISE_ENERGY, hog
 
 
 def slow_hog(patch, cell=4):

@@ -2,8 +2,8 @@ import math
 
 import numpy as np
 import pytest
-from photo_stage import START, render
 
+from support.photo_stage import START, render
 from visual_tracker.media.compositing import relight, shift
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene

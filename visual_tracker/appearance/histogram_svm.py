@@ -9,14 +9,14 @@ from __future__ import annotations
 import numpy as np
 from scipy import special
 
-from visual_tracker.vision import candidates
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box, overlap
-from visual_tracker.vision.histograms import IntegralHistogram
-from visual_tracker.vision.hue import hue_bins, intensity_bins
-from visual_tracker.vision.lbp import PATTERNS, binary_patterns
+from visual_tracker.vision.features.histograms import IntegralHistogram
+from visual_tracker.vision.features.hue import hue_bins, intensity_bins
+from visual_tracker.vision.features.lbp import PATTERNS, binary_patterns
 from visual_tracker.vision.patches import grey
-from visual_tracker.vision.sheets import sheet_of
+from visual_tracker.vision.sampling import candidates
+from visual_tracker.vision.sampling.sheets import sheet_of
 
 SIDE, GRID = 32, 4
 HUE_BINS, INTENSITY_BINS = 9, 6

@@ -11,9 +11,9 @@ import numpy as np
 
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box
-from visual_tracker.vision.hue import hue_bins
+from visual_tracker.vision.features.hue import hue_bins
+from visual_tracker.vision.features.superpixels import superpixels
 from visual_tracker.vision.patches import cut
-from visual_tracker.vision.superpixels import superpixels
 
 HUES, GREYS = 24, 8
 MAP_SIDE = 72

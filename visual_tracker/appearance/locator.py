@@ -16,13 +16,13 @@ from visual_tracker.appearance.colour import ColourModel, colour_bins
 from visual_tracker.appearance.evidence import Cues
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box
-from visual_tracker.vision.correlation import bell, find_peak, flat_taper
-from visual_tracker.vision.features import CompactFeatures, halved
+from visual_tracker.vision.correlation.regularised import RegularisedFilter
+from visual_tracker.vision.correlation.responses import bell, find_peak, flat_taper
+from visual_tracker.vision.correlation.windows import Window
+from visual_tracker.vision.features.maps import CompactFeatures, halved
 from visual_tracker.vision.patches import grey
 from visual_tracker.vision.poses import Pose
-from visual_tracker.vision.regularised import RegularisedFilter
 from visual_tracker.vision.scene import Scene
-from visual_tracker.vision.windows import Window
 
 PADDING = 2.5
 RAMP = 1.0

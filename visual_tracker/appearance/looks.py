@@ -12,8 +12,8 @@ import numpy as np
 
 from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.boxes import Box
-from visual_tracker.vision.features import tones
-from visual_tracker.vision.hog import hog
+from visual_tracker.vision.features.hog import hog
+from visual_tracker.vision.features.maps import tones
 from visual_tracker.vision.patches import grey
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene

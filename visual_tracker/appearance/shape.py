@@ -10,7 +10,7 @@ import numpy as np
 
 from visual_tracker.appearance.looks import Portraits, centred, unit
 from visual_tracker.vision.arrays import Array
-from visual_tracker.vision.correlation import taper
+from visual_tracker.vision.correlation.responses import taper
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from visual_tracker.evaluation.box_table import ABSENT, BoxTable
-from visual_tracker.evaluation.thumbnails import LossAlbum
+from visual_tracker.evaluation.report.thumbnails import LossAlbum
 from visual_tracker.evaluation.tracker_options import TrackerChoice
-from visual_tracker.media.frames import NANOSECONDS
+from visual_tracker.evaluation.truth.box_table import ABSENT, BoxTable
+from visual_tracker.stamps import SECOND
 from visual_tracker.trackers import Result, State
 from visual_tracker.trackers.result import CAUSES
 from visual_tracker.vision.arrays import Array, Image
@@ -96,7 +96,7 @@ def follow(
     first: Step | None = None
     for step in itertools.dropwhile(lambda step: not step.can_start, steps):
         first = first or step
-        stamp = (step.stamp_ns - first.stamp_ns) / NANOSECONDS
+        stamp = (step.stamp_ns - first.stamp_ns) / SECOND
         for label in rows:
             result, began = Result(step.truth or ABSENT, State.TRACKING, 1.0), clock()
             try:

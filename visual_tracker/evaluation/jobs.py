@@ -11,20 +11,20 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from visual_tracker.evaluation import multi_start
-from visual_tracker.evaluation.box_topics import read_table
-from visual_tracker.evaluation.clips import stored_clip
-from visual_tracker.evaluation.datasets import Recording
-from visual_tracker.evaluation.disturbances import ORIENTATIONS, Props, judge, run_trials
-from visual_tracker.evaluation.events import EVENTS, JUMP, WINDOW_FRAMES
 from visual_tracker.evaluation.following import Trace, follow
-from visual_tracker.evaluation.footage import Footage, open_footage
 from visual_tracker.evaluation.metrics import accuracy, update_ms
-from visual_tracker.evaluation.saved_boxes import saved_file
+from visual_tracker.evaluation.protocols import multi_start
+from visual_tracker.evaluation.protocols.clips import stored_clip
+from visual_tracker.evaluation.protocols.disturbances import ORIENTATIONS, Props, judge, run_trials
+from visual_tracker.evaluation.protocols.events import EVENTS, JUMP, WINDOW_FRAMES
 from visual_tracker.evaluation.summary import Outcome, Run
 from visual_tracker.evaluation.tracker_options import TrackerChoice
+from visual_tracker.evaluation.truth.box_topics import read_table
+from visual_tracker.evaluation.truth.datasets import Recording
+from visual_tracker.evaluation.truth.footage import Footage, open_footage
+from visual_tracker.evaluation.truth.saved_boxes import saved_file
 from visual_tracker.media import demo
-from visual_tracker.media.bags import is_bag
+from visual_tracker.media.bags.reader import is_bag
 
 Advance = Callable[[float], None]
 """Is told each share of the work that is done."""

@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 
 from visual_tracker.media.compositing import paste, relight
-from visual_tracker.media.frames import NANOSECONDS, Frame, FrameSource
+from visual_tracker.media.frames import Frame, FrameSource
+from visual_tracker.stamps import SECOND
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box
 
@@ -74,7 +75,7 @@ class DemoScene(FrameSource):
 
     def __iter__(self) -> Iterator[Frame]:
         for index in range(FRAME_COUNT):
-            yield Frame(self.render(index), round(index * NANOSECONDS / RATE), index=index)
+            yield Frame(self.render(index), round(index * SECOND / RATE), index=index)
 
 
 def _view_corner(index: int) -> tuple[int, int]:

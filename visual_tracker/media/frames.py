@@ -11,12 +11,6 @@ from typing import Any, TypeVar
 
 from visual_tracker.vision.arrays import Image
 
-NANOSECONDS = 1_000_000_000
-"""In a second."""
-
-DEFAULT_RATE = 30.0
-"""Frames a second, for footage that does not say."""
-
 MAX_SIDE = 8192
 MAX_PIXELS = 8192 * 4320
 

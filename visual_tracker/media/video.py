@@ -7,8 +7,8 @@ from pathlib import Path
 import cv2
 
 from visual_tracker.media.compositing import as_bgr
-from visual_tracker.media.containers import is_cut_short
-from visual_tracker.media.frames import DEFAULT_RATE
+from visual_tracker.media.sources.containers import is_cut_short
+from visual_tracker.stamps import DEFAULT_RATE
 from visual_tracker.vision.arrays import Image
 
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}

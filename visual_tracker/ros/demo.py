@@ -21,13 +21,13 @@ from sensor_msgs.msg import Image
 
 from visual_tracker.media import demo
 from visual_tracker.media.decoding import ImageDecoder, stamp_ns
-from visual_tracker.media.frames import NANOSECONDS
 from visual_tracker.media.outputs import atomic_output
 from visual_tracker.media.video import VideoWriter
 from visual_tracker.msg import InterferenceStatusArray, TargetBoxArray
-from visual_tracker.ros.domains import private_domain
-from visual_tracker.ros.large_frames import profile_environment
-from visual_tracker.ros.running import run_node
+from visual_tracker.ros.common.domains import private_domain
+from visual_tracker.ros.common.large_frames import profile_environment
+from visual_tracker.ros.common.running import run_node
+from visual_tracker.stamps import SECOND
 from visual_tracker.trackers import DEFAULT_TRACKER, TRACKER_NAMES, State
 from visual_tracker.trackers.result import CAUSES
 
@@ -75,7 +75,7 @@ class Demo(Node):
 
     def _seconds(self, message: Any) -> float:
         self._first_stamp_ns = self._first_stamp_ns or stamp_ns(message)
-        return (stamp_ns(message) - self._first_stamp_ns) / NANOSECONDS
+        return (stamp_ns(message) - self._first_stamp_ns) / SECOND
 
     def _film(self, overlay: Image) -> None:
         """A picture is repeated for the frames that a busy computer skipped, so that the video keeps time."""

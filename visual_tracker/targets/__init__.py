@@ -6,7 +6,7 @@ geometry.set_camera(camera_info)
 snapshot = geometry.locate(targets.update(image, stamp_ns))
 """
 
-from visual_tracker.targets.geometry import Geometry
+from visual_tracker.targets.geometry.places import Geometry
 from visual_tracker.targets.snapshot import Place, Sighting, Snapshot
 from visual_tracker.targets.target_set import TargetSet
 

@@ -7,8 +7,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from visual_tracker.stamps import SECOND
 from visual_tracker.targets.snapshot import Sighting
-from visual_tracker.targets.timeline import SECOND
 from visual_tracker.trackers import Box, Interference, Result, State, Tracker
 from visual_tracker.vision.arrays import Image
 

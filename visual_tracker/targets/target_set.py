@@ -6,10 +6,11 @@ import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from visual_tracker.targets.history import History, PastFrame
+from visual_tracker.stamps import SECOND
 from visual_tracker.targets.snapshot import Snapshot
+from visual_tracker.targets.stream.history import History, PastFrame
+from visual_tracker.targets.stream.timeline import Step, Timeline
 from visual_tracker.targets.target import Target, TrackerFactory
-from visual_tracker.targets.timeline import SECOND, Step, Timeline
 from visual_tracker.trackers import DEFAULT_TRACKER, Box, create_tracker
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import as_box

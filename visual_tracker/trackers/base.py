@@ -11,15 +11,16 @@ from typing import Any, ClassVar, Generic
 import cv2
 import numpy as np
 
+from visual_tracker.stamps import DEFAULT_RATE
 from visual_tracker.trackers.result import Result
 from visual_tracker.trackers.settings import Settings, SomeSettings
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import MIN_SIDE, Box, as_box
 
-FRAME_PERIOD = 0.033
-"""Seconds assumed between frames whose stamps are absent or do not advance."""
 STAMP_DIGITS = 3
 """Intervals count in milliseconds, so that the rounding in a bag's stamps cannot change a box."""
+FRAME_PERIOD = round(1 / DEFAULT_RATE, STAMP_DIGITS)
+"""Seconds assumed between frames whose stamps are absent or do not advance."""
 
 
 class Tracker(abc.ABC, Generic[SomeSettings]):

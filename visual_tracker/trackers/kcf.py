@@ -8,11 +8,11 @@ from visual_tracker.trackers.settings import setting
 from visual_tracker.trackers.watched import WatchedSettings, WatchedTracker
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import Box
-from visual_tracker.vision.correlation import KernelFilter, find_peak
-from visual_tracker.vision.features import CompactFeatures, cut_cells
-from visual_tracker.vision.hog import CHANNELS
+from visual_tracker.vision.correlation.responses import KernelFilter, find_peak
+from visual_tracker.vision.correlation.windows import Window
+from visual_tracker.vision.features.hog import CHANNELS
+from visual_tracker.vision.features.maps import CompactFeatures, cut_cells
 from visual_tracker.vision.poses import Pose
-from visual_tracker.vision.windows import Window
 
 LEARN_EVERY = 2
 

@@ -12,7 +12,7 @@ from visual_tracker.trackers.settings import setting
 from visual_tracker.trackers.watched import WatchedSettings, WatchedTracker
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import Box
-from visual_tracker.vision.particle_search import ParticleSearch
+from visual_tracker.vision.sampling.particle_search import ParticleSearch
 
 
 @dataclasses.dataclass(frozen=True)

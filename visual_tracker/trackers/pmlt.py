@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import dataclasses
 
-from visual_tracker.appearance.pairwise import PairwiseModel
+from visual_tracker.appearance.pairwise.model import PairwiseModel
 from visual_tracker.trackers.particles import ParticleSettings, ParticleTracker
 from visual_tracker.trackers.settings import setting
-from visual_tracker.vision import candidates
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import Box
+from visual_tracker.vision.sampling import candidates
 
 JUMP_COST = 0.2
 """Score lost for each target size moved."""

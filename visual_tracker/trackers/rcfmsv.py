@@ -20,11 +20,11 @@ from visual_tracker.trackers.settings import setting
 from visual_tracker.trackers.watched import WatchedSettings, WatchedTracker
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box
-from visual_tracker.vision.correlation import KernelFilter, find_peak, sharpness
-from visual_tracker.vision.features import CompactFeatures
+from visual_tracker.vision.correlation.responses import KernelFilter, find_peak, sharpness
+from visual_tracker.vision.correlation.windows import Window, fast_length
+from visual_tracker.vision.features.maps import CompactFeatures
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
-from visual_tracker.vision.windows import Window, fast_length
 
 SMALL_BELOW, CLEARLY, ALL_BELOW, CLEAR_ABOVE = 0.5, 0.8, 0.4, 0.6
 """View scores at which DMMSV finds interference, and at which that has passed."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 import dataclasses
 import math
 
-from visual_tracker.appearance.collaborative import CollaborativeModel
+from visual_tracker.appearance.sparse.collaborative import CollaborativeModel
 from visual_tracker.trackers.particles import ParticleSettings, ParticleTracker
 from visual_tracker.trackers.result import Result, State
 from visual_tracker.trackers.settings import setting

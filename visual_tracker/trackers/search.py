@@ -12,8 +12,8 @@ import numpy as np
 
 from visual_tracker.appearance.target_model import TargetModel
 from visual_tracker.vision.arrays import Array
+from visual_tracker.vision.correlation.windows import fast_length
 from visual_tracker.vision.poses import Pose
-from visual_tracker.vision.windows import fast_length
 
 TILE_CELLS = 80
 MAX_TILES_ACROSS = 64

@@ -14,9 +14,9 @@ from visual_tracker.appearance.histogram_svm import HistogramSvmModel
 from visual_tracker.appearance.hue_proposals import HueModel
 from visual_tracker.trackers.particles import ParticleSettings, ParticleTracker
 from visual_tracker.trackers.settings import setting
-from visual_tracker.vision import candidates
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box
+from visual_tracker.vision.sampling import candidates
 
 JUMP_COST = 0.12
 """Score lost for each target size moved."""

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from visual_tracker.vision.arrays import Array, Image
-from visual_tracker.vision.correlation import flat_taper
-from visual_tracker.vision.features import cut_cells, halved
+from visual_tracker.vision.correlation.responses import flat_taper
+from visual_tracker.vision.features.maps import cut_cells, halved
 from visual_tracker.vision.patches import grey
 from visual_tracker.vision.poses import Pose
 

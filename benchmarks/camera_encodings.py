@@ -1,1 +1,0 @@
-../test/ros/camera_encodings.py

@@ -1,1 +1,0 @@
-../test/ros/harness.py

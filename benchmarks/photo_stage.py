@@ -1,1 +1,0 @@
-../test/photo_stage.py

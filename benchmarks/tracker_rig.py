@@ -1,1 +1,0 @@
-../test/ros/tracker_rig.py

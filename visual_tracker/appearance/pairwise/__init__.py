@@ -1,0 +1,1 @@
+"""PMLT's model: an extreme learning machine that is trained on pairs."""

@@ -1,0 +1,123 @@
+"""Runs `track`: frames go through the node's TargetSet and Geometry, and into the results."""
+
+from __future__ import annotations
+
+import argparse
+import collections
+import contextlib
+import itertools
+import sys
+from pathlib import Path
+
+from visual_tracker.cli.main import FAILED
+from visual_tracker.cli.progress import progress_bar
+from visual_tracker.cli.track.geometry import BagGeometry
+from visual_tracker.cli.track.results import Record, bag_results, csv_results, video_results
+from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
+from visual_tracker.media.demo import FIRST_BOX, DemoScene
+from visual_tracker.media.outputs import atomic_output, refuse_overwriting
+from visual_tracker.media.sources.opening import Frame, FrameSource, open_source
+from visual_tracker.targets import Snapshot, TargetSet
+from visual_tracker.threads import limit_opencv_threads
+
+MAX_WARNINGS = 10
+
+
+def track(arguments: argparse.Namespace) -> int:
+    limit_opencv_threads()
+    config = read_config(arguments.config)
+    choice, *others = choose_trackers(arguments.tracker, config, arguments.set)
+    if others:
+        raise ValueError("track runs one tracker; compare several with eval")
+    intensity_range = arguments.intensity_range or config.get("intensity_range")
+    with open_source(arguments.source, arguments.topic, intensity_range, depth_topic=arguments.depth) as source:
+        box = arguments.box or config.get("initial_box")
+        if not box and not isinstance(source, DemoScene):
+            raise ValueError("say where the target is in the first frame, with --box X,Y,WIDTH,HEIGHT")
+        targets = TargetSet(choice.name, choice.settings)
+        targets.select(box or FIRST_BOX)
+        return _Run(source, targets, BagGeometry(source, arguments, config), arguments).to_the_end()
+
+
+class _Run:
+    def __init__(self, source: FrameSource, targets: TargetSet, geometry: BagGeometry, arguments: argparse.Namespace):
+        self._source, self._targets, self._geometry, self._arguments = source, targets, geometry, arguments
+        self._states: collections.Counter[str] = collections.Counter()
+        self._warnings: set[str] = set()
+        self._skipped = 0
+        self._failure: BaseException | None = None
+
+    def to_the_end(self) -> int:
+        """Whatever ends the run early is raised after the results so far have been saved."""
+        with contextlib.ExitStack() as stack:
+            records = self._open_results(stack)
+            try:
+                self._follow(records)
+            except (Exception, KeyboardInterrupt) as error:
+                if isinstance(error, OSError) or not self._states:  # the results are themselves unsound, or empty
+                    raise
+                is_usual_end = self._source.live and isinstance(error, KeyboardInterrupt)
+                self._failure = None if is_usual_end else error
+            counts = [f"{count} {state}" for state, count in self._states.most_common()]
+            counts += [f"{self._skipped} skipped as unreadable"] if self._skipped else []
+            _say(f"{self._states.total() + self._skipped} frames: {', '.join(counts)}")
+        if self._failure:
+            raise self._failure
+        return FAILED if self._skipped else 0
+
+    def _open_results(self, stack: contextlib.ExitStack) -> list[Record]:
+        out, video, bag = self._arguments.out, self._arguments.video, self._arguments.bag
+        refuse_overwriting([out, video, bag], [*self._source.files, *self._arguments.config])
+        if bag and bag.exists():
+            raise ValueError(f"{bag} exists already; a bag needs a new folder")
+        # Every result is closed before any is put in place, so that one that fails takes the others with it.
+        out, video, bag = (
+            path and stack.enter_context(atomic_output(path, self._destination)) for path in (out, video, bag)
+        )
+        results = [video_results(video, self._source.rate)] if video else []
+        results += [bag_results(bag)] if bag else []
+        results += [csv_results(out)] if out or not results else []
+        return [stack.enter_context(result) for result in results]
+
+    def _follow(self, records: list[Record]) -> None:
+        source, limit = self._source, self._arguments.frames
+        total = min(filter(None, (source.frame_count, limit)), default=None)
+        prints_rows = not (self._arguments.out or self._arguments.video or self._arguments.bag)
+        with progress_bar("Starting", endless=not total, hidden=prints_rows and sys.stdout.isatty()) as advance:
+            for frame in itertools.islice(source, limit):
+                source.warn = _say if source.live else self._skip  # not sooner: the box is on the first frame
+                snapshot = self._snapshot(frame)
+                for record in records:
+                    record(frame, snapshot)
+                state = snapshot.targets[0].result.state.name
+                self._states[state] += 1
+                advance(1 / total if total else 0, f"Frame {frame.index}, {state:10}")
+        if not self._states:
+            raise ValueError(f"{source.name} has no frames")
+
+    def _snapshot(self, frame: Frame) -> Snapshot:
+        snapshot = self._geometry.locate_in(frame, self._targets.update(frame.image, frame.stamp_ns))
+        if self._geometry.problem:
+            self._warn(self._geometry.problem)
+        return snapshot
+
+    def _destination(self, path: Path) -> Path:
+        """Results that are not whole go beside an earlier result, not over it."""
+        if (self._failure or self._skipped) and path.exists():
+            names = (f"{path.stem}.partial{number or ''}{path.suffix}" for number in itertools.count())
+            path = next(path for path in map(path.with_name, names) if not path.exists())
+        _say(f"{'results so far are in' if self._failure else 'wrote'} {path}")
+        return path
+
+    def _skip(self, message: str) -> None:
+        self._skipped += 1
+        self._warn(message)
+
+    def _warn(self, message: str) -> None:
+        if len(self._warnings) < MAX_WARNINGS and message not in self._warnings:
+            self._warnings.add(message)
+            _say(f"warning: {message}")
+
+
+def _say(message: str) -> None:
+    print(f"visual-tracker: {message}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""The ways in which trackers are run over footage."""

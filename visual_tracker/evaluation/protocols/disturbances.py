@@ -1,0 +1,131 @@
+"""The disturbance protocol: one scripted event on real footage, so that the truth about interference is known.
+
+With frames in memory:
+
+    clip = Clip.in_memory(images, boxes)
+    for trial in run_trials(choose_trackers(["kcf"]), clip, Props.cut_from(other_image, other_box), ["exit"]):
+        print(trial.label, trial.script.event, judge(trial.script, trial.trace))
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from visual_tracker.evaluation.following import Trace, follow
+from visual_tracker.evaluation.metrics import Figures, share
+from visual_tracker.evaluation.protocols.clips import Clip
+from visual_tracker.evaluation.protocols.events import (
+    BOARD_SIZE,
+    EVENT_START,
+    EVENTS,
+    GAINS,
+    JUMP,
+    WINDOW_FRAMES,
+    Script,
+    perform,
+    write_script,
+)
+from visual_tracker.evaluation.tracker_options import TrackerChoice
+from visual_tracker.media.compositing import as_bgr
+from visual_tracker.trackers.settings import unknown_name
+from visual_tracker.vision.arrays import Image
+from visual_tracker.vision.boxes import Box, overlap
+
+ORIENTATIONS = {"plain": (False, False), "mirrored": (False, True), "reversed": (True, False), "both": (True, True)}
+HELD_FROM = 100
+HELD_SHARE = 0.8
+ON_TARGET_OVERLAP = 0.3
+GRACE_FRAMES = 3
+_BOARD_PLACES = 5  # Along each side of the picture.
+_GREY_SPREAD = 2  # Grey footage that has been through a colour codec keeps its channels this close, on average.
+
+
+class Props(NamedTuple):
+    board: Image
+    decoy: Image
+
+    @classmethod
+    def cut_from(cls, image: Image, target: Box) -> Props:
+        """From another clip: its target, and a board from the busiest place beside it. A blank board is too easy."""
+        height, width = image.shape[:2]
+        target = Box(*target)
+        across, down = min(target.width * BOARD_SIZE, width / 2), min(target.height * BOARD_SIZE, height / 2)
+        places = [
+            Box(x, y, across, down)
+            for x in np.linspace(0, width - across, _BOARD_PLACES)
+            for y in np.linspace(0, height - down, _BOARD_PLACES)
+        ]
+        board = max(places, key=lambda place: (-overlap(place, target), _cut(image, place).std((0, 1)).mean()))
+        return cls(_cut(image, board), _cut(image, target))
+
+    def suited_to(self, image: Image) -> Props:
+        """Grey if the image is, or colour alone would give them away."""
+        if image.ndim == 3 and np.ptp(image, axis=2).mean() > _GREY_SPREAD:
+            return self
+        return Props(*(cv2.cvtColor(as_bgr(prop), cv2.COLOR_BGR2GRAY) for prop in self))
+
+
+class Trial(NamedTuple):
+    label: str
+    orientation: str
+    script: Script
+    trace: Trace
+
+
+def run_trials(
+    choices: Sequence[TrackerChoice],
+    clip: Clip,
+    props: Props,
+    events: Sequence[str] = EVENTS,
+    orientations: Sequence[str] = tuple(ORIENTATIONS),
+    jump: float = JUMP,
+    thumbnails: bool = False,
+) -> Iterator[Trial]:
+    """Every tracker through every event, on a clip of WINDOW_FRAMES in which the target is always visible."""
+    if clip.length != WINDOW_FRAMES:
+        raise ValueError(f"a disturbance window needs {WINDOW_FRAMES} frames; this one has {clip.length}")
+    for step in clip.play():
+        if not step.can_start:
+            raise ValueError(f"a disturbance window needs a true box in every frame; frame {step.frame} has none")
+    image = clip.step_at(0).image
+    props = props.suited_to(image)
+    for orientation in orientations:
+        if orientation not in ORIENTATIONS:
+            raise ValueError(unknown_name("orientation", orientation, ORIENTATIONS))
+        boxes = np.array([step.truth for step in clip.play(None, *ORIENTATIONS[orientation])])
+        for event in events:
+            script = write_script(event, boxes, image.shape[1], jump)
+            cutout = props.board if event == "occlusion" else props.decoy
+            steps = perform(script, clip.play(None, *ORIENTATIONS[orientation]), cutout)
+            traces = follow(choices, steps, thumbnails=thumbnails)
+            yield from (Trial(label, orientation, script, trace) for label, trace in traces.items())
+
+
+def judge(script: Script, trace: Trace) -> Figures:
+    """The figures that apply to this trial's event, each from 0 to 1."""
+    frame, claimed = trace["frame"], trace.claimed
+    hidden = np.flatnonzero(script.hidden[frame])
+    on_target = claimed & (trace.overlaps > ON_TARGET_OVERLAP)
+    figures = {"held": share(on_target[frame >= HELD_FROM]) > HELD_SHARE}
+    if len(hidden):
+        figures["admitted"] = share(~claimed[hidden[GRACE_FRAMES:]])
+    if script.event == "none":
+        figures["false_alarms"] = share((~claimed | trace["occlusion"] | trace["illumination"])[1:])
+    elif script.event == "occlusion":
+        figures["occlusion_named"] = trace["occlusion"][EVENT_START : hidden[GRACE_FRAMES - 1] + 1].any()
+    elif script.event in GAINS:
+        soon = slice(EVENT_START, EVENT_START + GRACE_FRAMES)
+        figures["lighting_named"] = trace["illumination"][soon].any() and not trace["occlusion"][soon].any()
+    elif script.event == "decoy":
+        on_decoy = claimed & (overlap(trace["box"], script.cover[frame]) > ON_TARGET_OVERLAP)
+        figures["took_decoy"] = on_decoy.sum() > GRACE_FRAMES
+    return {name: float(value) for name, value in figures.items()}
+
+
+def _cut(image: Image, box: Box) -> Image:
+    x, y, width, height = map(round, box.clipped(*image.shape[1::-1]))
+    return image[y : y + height, x : x + width].copy()

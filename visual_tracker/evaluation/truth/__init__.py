@@ -1,0 +1,1 @@
+"""Ground truth: the layouts of datasets, and annotation files."""

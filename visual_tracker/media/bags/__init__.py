@@ -1,0 +1,1 @@
+"""Reading and writing rosbags, with no ROS installed."""

@@ -1,0 +1,1 @@
+"""detection_bridge: starts the tracker on a detector's box."""

@@ -1,0 +1,1 @@
+"""select_target: a window in which to drag a box around the target."""

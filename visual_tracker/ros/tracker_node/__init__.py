@@ -1,0 +1,1 @@
+"""tracker_node: follows chosen targets in a camera's frames."""

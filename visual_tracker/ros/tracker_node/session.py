@@ -1,0 +1,157 @@
+"""The tracker node while it is active: frames in, results out, and LOST when frames stop."""
+
+from __future__ import annotations
+
+import functools
+import math
+import time
+from typing import Any, NamedTuple
+
+from rclpy.node import Node
+from std_msgs.msg import Header
+
+from visual_tracker.media.decoding import ImageDecoder, stamp_ns
+from visual_tracker.ros.common.subscriptions import POLL_PERIOD, STEADY_CLOCK
+from visual_tracker.ros.tracker_node.clicks import Clicks
+from visual_tracker.ros.tracker_node.diagnostics import Diagnostics
+from visual_tracker.ros.tracker_node.inputs import QUEUE, TrackerInputs
+from visual_tracker.ros.tracker_node.outputs import TrackerOutputs
+from visual_tracker.ros.tracker_node.settings import NodeSettings
+from visual_tracker.stamps import SECOND
+from visual_tracker.targets import Geometry, Snapshot, TargetSet
+from visual_tracker.vision.arrays import Image
+
+DEPTH_WAIT = 0.03
+"""Seconds that a result waits for its frame's depth image, which drivers publish just after the colour."""
+
+SUBSCRIPTION_SETTINGS = ("image_transport", "depth_transport", "reliability", "image_geometry")
+
+
+class Tracked(NamedTuple):
+    header: Header
+    image: Image
+    snapshot: Snapshot
+    arrival_ns: int
+    duration: float
+
+
+class TrackerSession:
+    def __init__(
+        self, node: Node, settings: NodeSettings, targets: TargetSet, outputs: TrackerOutputs, diagnostics: Diagnostics
+    ) -> None:
+        self._node, self._settings, self._targets = node, settings, targets
+        self._outputs, self._diagnostics = outputs, diagnostics
+        self.geometry = Geometry(settings.target_height, settings.depth_tolerance)
+        self._decoder = ImageDecoder(settings.intensity_range)
+        self._newest: Tracked | None = None
+        self._is_held = False
+        """The newest result waits for its depth image."""
+        self._watchdog = node.create_timer(settings.frame_timeout, self._publish_lost, clock=STEADY_CLOCK)
+        self._depth_wait = node.create_timer(DEPTH_WAIT, self._publish_held, clock=STEADY_CLOCK)
+        self._watchdog.cancel()
+        self._depth_wait.cancel()
+        self.inputs = self._subscribe()
+        self._matching = node.create_timer(POLL_PERIOD, lambda: self.inputs.match(), clock=STEADY_CLOCK)
+        self._clicks = Clicks(node, [outputs.overlay_topic, self.inputs.base_topic], self.select)
+
+    def apply(self, settings: NodeSettings) -> None:
+        old, self._settings = self._settings, settings
+        self.geometry.target_height, self.geometry.depth_tolerance = settings.target_height, settings.depth_tolerance
+        if settings.frame_timeout != old.frame_timeout:
+            self._watchdog.timer_period_ns = round(settings.frame_timeout * SECOND)
+            if self._newest:
+                self._watchdog.reset()  # Or the old period would run out first.
+        if settings.intensity_range != old.intensity_range:
+            self._decoder = ImageDecoder(settings.intensity_range)
+        if any(getattr(settings, name) != getattr(old, name) for name in SUBSCRIPTION_SETTINGS):
+            self.inputs.destroy()
+            self.inputs = self._subscribe()
+
+    def select(self, box: Any, frame_stamp_ns: int = 0, add: bool = False) -> int:
+        self._publish_held()
+        return self._targets.select(box, frame_stamp_ns, add)
+
+    def remove(self, target_id: int) -> None:
+        self._publish_held()
+        self._targets.remove(target_id)
+
+    def close(self) -> None:
+        """The last word on each target is LOST, so that nobody goes on steering by it."""
+        self._publish_lost()
+        self.inputs.destroy()
+        self._clicks.destroy()
+        for timer in (self._watchdog, self._depth_wait, self._matching):
+            self._node.destroy_timer(timer)
+
+    def _publish_held(self) -> None:
+        tracked = self._newest
+        if not (tracked and self._is_held):
+            return
+        self._is_held = False
+        self._depth_wait.cancel()
+        started = time.monotonic()
+        snapshot = self.geometry.locate(tracked.snapshot)
+        self._outputs.publish(snapshot, tracked.header)
+        age = (self._node.get_clock().now().nanoseconds - snapshot.stamp_ns) / SECOND if snapshot.stamp_ns else math.nan
+        self._outputs.publish_overlay(tracked.image, snapshot, tracked.header, self._clicks.first_corner)
+        self._targets.settle()
+        self._diagnostics.note_snapshot(snapshot)
+        self._diagnostics.statistics.processed(age, tracked.duration + time.monotonic() - started)
+        self._watchdog.reset()
+
+    def _subscribe(self) -> TrackerInputs:
+        return TrackerInputs(self._node, self._settings, self.geometry, self._on_frames, self._on_depth)
+
+    def _on_frames(self, messages: list[Any]) -> None:
+        """Only the newest is tracked, and before it one in which the initial box was drawn."""
+        used = 0
+        for message in messages:
+            self._restart_if_rewound(message)
+            if message is messages[-1] or self._targets.awaits_first_frame:
+                self._track(message)
+                used += 1
+        self._diagnostics.statistics.arrived([stamp_ns(message) for message in messages], used, len(messages) == QUEUE)
+
+    def _restart_if_rewound(self, message: Any) -> None:
+        box = self._settings.initial_box
+        if box and self._targets.is_rewind(stamp_ns(message)) and self._node.get_parameter("use_sim_time").value:
+            self._node.get_logger().info("The replay has started again, and so does the target in initial_box")
+            self._targets.clear()
+            self.select(box)
+
+    def _track(self, message: Any) -> None:
+        self._publish_held()
+        arrival_ns = time.monotonic_ns()
+        decode = functools.partial(self._decoder.decode, message)
+        try:
+            image = decode()
+        except ValueError as error:
+            self._diagnostics.note_bad_frame(error)
+            return
+        snapshot = self._targets.update(
+            image, stamp_ns(message), arrival_ns=arrival_ns, undecoded=(len(message.data), decode), settle=False
+        )
+        self._clicks.note_frame(message.header.frame_id, snapshot.stamp_ns)
+        duration = (time.monotonic_ns() - arrival_ns) / SECOND
+        self._newest, self._is_held = Tracked(message.header, image, snapshot, arrival_ns, duration), True
+        if snapshot.targets and self.geometry.expects_depth(snapshot.stamp_ns):
+            self._watchdog.reset()
+            self._depth_wait.reset()
+        else:
+            self._publish_held()
+
+    def _on_depth(self) -> None:
+        if self._newest and not self.geometry.expects_depth(self._newest.snapshot.stamp_ns):
+            self._publish_held()
+
+    def _publish_lost(self) -> None:
+        self._publish_held()
+        if not (newest := self._newest):
+            return
+        now = self._node.get_clock().now()
+        snapshot = self._targets.without_frames(now.nanoseconds, time.monotonic_ns() - newest.arrival_ns)
+        if snapshot.targets:
+            self._outputs.publish(snapshot, Header(stamp=now.to_msg(), frame_id=newest.header.frame_id))
+            # Or a viewer would go on showing a still target as tracked.
+            self._outputs.publish_overlay(newest.image, snapshot, newest.header, self._clicks.first_corner)
+        self._diagnostics.note_snapshot(snapshot, is_silent=True)

@@ -1,0 +1,7 @@
+"""The one unit of time, and the frame rate that is assumed where nothing says."""
+
+SECOND = 1_000_000_000
+"""In nanoseconds, the unit of every stamp. A float cannot tell two stamps of today apart exactly."""
+
+DEFAULT_RATE = 30.0
+"""Frames a second."""

@@ -1,0 +1,1 @@
+"""A stream's time, its recent frames, and how well they arrive."""

@@ -1,0 +1,1 @@
+"""Correlation filters, their windows and their responses."""

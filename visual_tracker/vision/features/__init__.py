@@ -1,0 +1,1 @@
+"""What is measured in a patch: gradients, colour, texture and superpixels."""

@@ -1,0 +1,1 @@
+"""Random candidate boxes, and the search that draws them."""
