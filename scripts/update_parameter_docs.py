@@ -6,7 +6,7 @@ from pathlib import Path
 from visual_tracker.ros.camera_node.settings import CameraSettings
 from visual_tracker.ros.common.selection_settings import BridgeSettings, SelectSettings
 from visual_tracker.ros.steering import FollowSettings
-from visual_tracker.ros.tracker_node.settings import CHOICES, NodeSettings
+from visual_tracker.ros.tracker_node.settings import NodeSettings
 from visual_tracker.trackers import TRACKER_NAMES, tracker_type
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "parameters.md"
@@ -19,10 +19,10 @@ OTHER_NODES = {
 }
 
 
-def table(title, settings_type, choices=None):
+def table(title, settings_type):
     rows = [f"\n{title}\n", "| Name | Default | Allowed | Meaning |", "|---|---|---|---|"]
     for entry in settings_type.describe():
-        allowed = ", ".join(f"`{choice}`" for choice in (choices or {}).get(entry.name, ()))
+        allowed = ", ".join(f"`{choice}`" for choice in entry.choices)
         if entry.limits:
             allowed = "{:g} to {:g}".format(*entry.limits)
         meaning = entry.description.replace("|", r"\|")
@@ -35,7 +35,7 @@ def updated_page():
         [
             PAGE.read_text(encoding="utf-8").partition(MARK)[0],
             MARK,
-            table("## tracker_node", NodeSettings, CHOICES),
+            table("## tracker_node", NodeSettings),
             "\n## Tracker settings\n",
             *(table(f"### {name}", tracker_type(name).settings_type) for name in TRACKER_NAMES),
             *(table(f"## {name}", settings_type) for name, settings_type in OTHER_NODES.items()),

@@ -2,6 +2,7 @@ import re
 import sys
 from pathlib import Path
 
+from support.hooks import LOCKSTEP, running_first
 from visual_tracker.media import demo
 from visual_tracker.media.sources.opening import open_source
 from visual_tracker.ros.common.large_frames import profile_environment
@@ -10,13 +11,13 @@ COMMAND = [sys.executable, "-m", "visual_tracker.ros.demo"]
 
 
 def test_the_demo_prints_state_changes_saves_a_video_and_ends(graph, tmp_path):
-    run = graph.run(COMMAND)
-    assert run.wait(120) == 0
+    run = graph.run(COMMAND, running_first(LOCKSTEP, tmp_path))
+    assert run.wait(300) == 0
     changes = re.findall(r"^ *[\d.]+ s  (.*)$", run.log, re.MULTILINE)
     assert changes[0] == changes[-1] == "TRACKING"
     assert any(re.match("LOST .*occlusion", change) for change in changes)
     with open_source(tmp_path / "demo.mp4") as video:
-        assert video.frame_count >= 0.95 * demo.FRAME_COUNT
+        assert video.frame_count == demo.FRAME_COUNT
 
 
 def test_an_interrupted_demo_ends_its_nodes_and_keeps_the_earlier_video(graph, tmp_path):

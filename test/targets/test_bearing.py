@@ -5,7 +5,7 @@ import pytest
 
 from support.projected_scene import HEIGHT, LENSES, SHAPES, WIDTH, bearing, box_around, camera_info, region, seen
 from visual_tracker.targets import Geometry
-from visual_tracker.targets.geometry.lens import is_rectified
+from visual_tracker.targets.settings import TrackingSettings
 
 TENTH_OF_A_DEGREE = math.radians(0.1)
 CENTRE = np.array([0.9, -0.4, 3.0])
@@ -113,6 +113,7 @@ def test_rectified_images_use_the_projection_and_no_distortion():
 
 
 def test_rectified_topics_are_known_by_name():
+    is_rectified = TrackingSettings().is_rectified
     assert all(map(is_rectified, ["/cam/image_rect", "/cam/image_rect_color", "/zed/rgb/rect/image"]))
     assert not any(map(is_rectified, ["/cam/image_raw", "/direction/image", "/cam/unrectified"]))
 

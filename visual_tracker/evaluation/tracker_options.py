@@ -6,18 +6,12 @@ The command line's help imports this module, so it loads nothing heavy until it 
 from __future__ import annotations
 
 import argparse
-import contextlib
-import difflib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from visual_tracker.trackers import Tracker
-
-_NODE_KEYS = ("tracker", "initial_box", "intensity_range", "target_height", "depth_tolerance", "image_geometry")
-"""The node's own parameters that the command line uses too."""
-_TRUTH_VALUES = dict.fromkeys(("true", "yes", "y", "on"), True) | dict.fromkeys(("false", "no", "n", "off"), False)
 
 
 class TrackerChoice(NamedTuple):
@@ -75,10 +69,7 @@ def choose_trackers(
     config = config or {}
     labels = [label.strip() for text in names for label in text.split(",") if label.strip()]
     variants = {label: label.split(":") for label in labels or [str(config.get("tracker", DEFAULT_TRACKER))]}
-    defaults = {
-        name: {entry.name: entry.default for entry in tracker_type(name).settings_type.describe()}
-        for name, *_ in variants.values()
-    }
+    defaults = {name: tracker_type(name).settings_type() for name, *_ in variants.values()}
     texts = {
         name: {key.removeprefix(f"{name}."): text for key, text in config.items() if key.startswith(f"{name}.")}
         for name in defaults
@@ -88,20 +79,18 @@ def choose_trackers(
         if owner and owner not in defaults:
             raise ValueError(f"--set {key} is for {owner!r}, which is not among those chosen: {', '.join(defaults)}")
         # A setting that no tracker has goes to all of them, so that the first refuses it with the nearest name.
-        for name in [owner] if owner else [name for name in defaults if setting in defaults[name]] or defaults:
+        for name in [owner] if owner else [name for name in defaults if hasattr(defaults[name], setting)] or defaults:
             texts[name][setting] = text
 
     choices = []
     for label, (name, *own) in variants.items():
         merged = texts[name] | dict(map(_split_assignment, own))
-        choice = TrackerChoice(
-            label, name, {key: _typed(text, defaults[name].get(key)) for key, text in merged.items()}
-        )
         try:
-            choice.create()
+            typed = {key: defaults[name].entry(key).parsed(text) for key, text in merged.items()}
+            choices.append(TrackerChoice(label, name, typed))
+            choices[-1].create()
         except ValueError as error:
             raise ValueError(f"{label}: {error}") from None
-        choices.append(choice)
     return choices
 
 
@@ -112,21 +101,11 @@ def _split_assignment(text: str) -> tuple[str, str]:
     return key.strip().removesuffix(":"), value.strip()  # ROS users write `:=`.
 
 
-def _typed(text: Any, default: Any) -> Any:
-    """Text in the type of a setting's default. What does not convert is left for the setting to refuse."""
-    if isinstance(default, bool):
-        return _TRUTH_VALUES.get(str(text).lower(), text)
-    if isinstance(default, (int, float)):
-        with contextlib.suppress(TypeError, ValueError):
-            return type(default)(text)
-    return text
-
-
 def _read_parameter_file(path: Path) -> dict[str, Any]:
     import yaml
 
+    from visual_tracker.targets.settings import TrackingSettings
     from visual_tracker.trackers import TRACKER_NAMES
-    from visual_tracker.trackers.settings import unknown_name
 
     try:
         # Scalars stay text, because PyYAML's typing is not ROS's: it takes 1e-4 for a word.
@@ -151,14 +130,10 @@ def _read_parameter_file(path: Path) -> dict[str, Any]:
     ours = [parameters for node, parameters in nodes.items() if node.endswith("*") or node in named]
     if not ours:
         raise ValueError(f"{path} has no tracker parameters; they belong under '/**:' and then 'ros__parameters:'")
-    merged = {key: value for parameters in ours for key, value in parameters.items()}
-    for key in merged:
-        # The file holds other parameters too, so only a near miss is known to be a mistake.
-        group, dot, _ = key.partition(".")
-        names, likeness = (TRACKER_NAMES, 0.6) if dot else (_NODE_KEYS, 0.85)
-        if group not in (*known, *_NODE_KEYS) and difflib.get_close_matches(group, names, cutoff=likeness):
-            raise ValueError(f"{path}: {unknown_name('key', group, names)}")
-    return merged
+    try:
+        return {key: value for parameters in ours for key, value in parameters.items() if TrackingSettings.takes(key)}
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
 
 
 def _flattened(tree: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -46,7 +46,7 @@ class Demo(Node):
         super().__init__("demo")
         self._video, self._decoder = video, ImageDecoder()
         self._halves: dict[int, list[TargetBoxArray | InterferenceStatusArray | None]] = {}
-        self._first_stamp_ns, self._status, self._answered, self._filmed = 0, "", 0, 0
+        self._first_stamp_ns, self._status, self._answered, self._filmed, self._filmed_before = 0, "", 0, 0, 0
         for half, (kind, topic) in enumerate(((TargetBoxArray, "targets"), (InterferenceStatusArray, "interference"))):
             self.create_subscription(kind, f"tracker/{topic}", functools.partial(self._pair, half), QUEUE)
         self.create_subscription(Image, "tracker/overlay", self._film, QUEUE)
@@ -69,7 +69,8 @@ class Demo(Node):
             raise OSError("a node has failed; its message is above")
         if not self._filmed and time.monotonic() > self._deadline:
             raise OSError("the nodes do not hear each other; does a firewall block UDP on this computer?")
-        if self._filmed and self._camera and self._camera.poll() == 0:
+        is_idle, self._filmed_before = self._filmed == self._filmed_before, self._filmed
+        if self._filmed and is_idle and self._camera and self._camera.poll() == 0:
             print(f"The tracker answered {self._answered} of {demo.FRAME_COUNT} frames.")
             raise Finished
 

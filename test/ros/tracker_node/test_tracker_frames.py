@@ -8,13 +8,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.duration import Duration
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
 from visual_tracker.msg import TargetBox
 
 from support.camera_encodings import encoded, image_message
+from support.harness import PATIENCE
+from support.hooks import running_first
 from support.photo_stage import SIZE, START, render, swaying
-from support.tracker_rig import ON_START, PERIOD_NS, Rig, box_of, is_on
+from support.tracker_rig import FIRST_STAMP_NS, ON_START, PERIOD_NS, Rig, box_of, is_on
 from visual_tracker.media.decoding import ImageDecoder, stamp_ns
 from visual_tracker.media.drawing import STATE_COLOURS
 
@@ -92,21 +95,35 @@ def test_missing_best_effort_frames_are_counted_and_the_cure_is_logged(graph):
     rig.diagnosis(lambda _, values: values["frames missing"] == "30")
 
 
-def test_the_newest_frame_wins_when_frames_come_too_fast(graph):
-    rig, image = Rig(graph, ON_START), render(START, size=(160, 160))
+SLOW_TRACKER = """
+import os, time
+from visual_tracker.targets import TargetSet
+
+def held_up(self, *arguments, update=TargetSet.update, **named):
+    while os.path.exists("hold"):
+        print("held up")
+        time.sleep(0.05)
+    return update(self, *arguments, **named)
+
+TargetSet.update = held_up
+"""
+
+
+def test_the_newest_frame_wins_when_frames_come_too_fast(graph, tmp_path):
+    rig = Rig(graph, ON_START, environment=running_first(SLOW_TRACKER, tmp_path))
+    image = render(START, size=(160, 160))
     for _ in range(8):
         rig.show(image)
-    for _ in range(7):
-        assert rig.select(START, add=True).success
-    message = image_message(image, "bgr8")
+    (tmp_path / "hold").touch()
+    rig.send(image)
+    graph.wait_for_log(rig.node, "held up")
     for _ in range(50):
-        rig.send(message)
+        rig.send(image)
+    assert rig.camera.wait_for_all_acked(Duration(seconds=PATIENCE))
+    (tmp_path / "hold").unlink()
     rig.answer()
-    stamps = [stamp_ns(result) for result in rig.results]
-    assert stamps == sorted(set(stamps))
-    assert len(stamps) < 8 + 25
-    unanswered = 8 + 50 - len(stamps)
-    rig.diagnosis(lambda _, values: int(values["frames skipped"]) + int(values["frames missing"]) == unanswered)
+    assert [(stamp_ns(result) - FIRST_STAMP_NS) // PERIOD_NS for result in rig.results] == [*range(9), 58]
+    rig.diagnosis(lambda _, values: int(values["frames skipped"]) + int(values["frames missing"]) == 49)
 
 
 ENCODERS = {

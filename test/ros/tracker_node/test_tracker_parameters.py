@@ -45,14 +45,21 @@ def test_every_parameter_is_described_and_numbers_have_ranges(graph):
         assert bool(described.integer_range) == (type(value) is int)
 
 
-def test_mistakes_at_start_up_are_named_and_the_node_carries_on(graph):
-    mistakes = {"tracker": "fusoin", "frame_timout": 1.0, "kcf.windw": 2.0, "target_height": -1, "initial_box": "1,2,3"}
-    rig = Rig(graph, mistakes | {"kcf.window": 3})
-    for cause in ("'fusoin'", "did you mean 'frame_timeout'", "did you mean 'window'", "from 0 to", "four numbers"):
-        assert cause in rig.node.log
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [({"frame_timout": 1.0}, "did you mean 'frame_timeout'"), ({"tracker": "opencv_nano"}, "Nano")],
+)
+def test_a_mistake_stops_the_node_from_starting(graph, mistake, cause):
+    node = graph.start("tracker_node", mistake)
+    assert node.wait(60) == 1
+    assert cause in node.log
+    assert "Traceback" not in node.log
+
+
+def test_another_programs_key_is_named_and_a_tracker_that_is_not_chosen_keeps_its_setting(graph):
+    rig = Rig(graph, {"wheel_radius": 0.1, "kcf.window": 3})
+    assert "Ignoring an unknown parameter 'wheel_radius'" in rig.node.log
     assert (value_of(graph, "tracker"), value_of(graph, "kcf.window")) == (DEFAULT_TRACKER, 3.0)
-    rig.show(render(START))
-    assert rig.select(START).success
 
 
 @pytest.mark.parametrize("box", ["[60,90,48,56]", "60,90,48,56"])

@@ -2,7 +2,6 @@
 
 import array
 import math
-import os
 import random
 import struct
 import time
@@ -16,6 +15,7 @@ from lifecycle_msgs.srv import ChangeState, GetState
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from visual_tracker.msg import TargetBox
 
+from support.hooks import running_first
 from support.photo_stage import START, render, swaying
 from support.tracker_rig import FIRST_STAMP_NS, ON_START, Rig, camera_info, header, is_on
 from visual_tracker.media.decoding import ENCODINGS, ImageDecoder, stamp_ns
@@ -67,12 +67,6 @@ def test_zero_and_repeated_stamps_and_a_new_resolution_are_survived(graph):
     result = [rig.show(larger) for _ in range(10)][-1]
     assert result.image_width == 480
     assert is_on(result.targets[0], swaying(19).rescaled(1.5, 1.5))
-
-
-def running_first(code, folder):
-    """An environment in which Python runs this code before the node's."""
-    (folder / "sitecustomize.py").write_text(code)
-    return {"PYTHONPATH": f"{folder}{os.pathsep}{os.environ['PYTHONPATH']}"}
 
 
 FAULTY_TRACKER = """

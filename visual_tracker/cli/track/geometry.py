@@ -3,36 +3,25 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 import functools
-import math
 from collections.abc import Mapping
 
 from visual_tracker.media.bags.source import BagSource
 from visual_tracker.media.decoding import decode_depth, stamp_ns
 from visual_tracker.media.frames import Frame, FrameSource
 from visual_tracker.targets import Geometry, Snapshot
-from visual_tracker.targets.geometry.lens import is_rectified
-from visual_tracker.targets.geometry.places import DEPTH_TOLERANCE
-from visual_tracker.trackers.settings import unknown_name
-
-_IMAGE_GEOMETRIES = ("auto", "raw", "rectified")
+from visual_tracker.targets.settings import TrackingSettings
 
 
 class BagGeometry(Geometry):
     def __init__(self, source: FrameSource, arguments: argparse.Namespace, config: Mapping[str, str]) -> None:
         """Asks the source for CameraInfo. Without any, bearing and range stay NaN."""
-        super().__init__(
-            _amount("target_height", arguments.target_height or config.get("target_height", 0.0)),
-            _amount("depth_tolerance", config.get("depth_tolerance", DEPTH_TOLERANCE)),
-        )
-        kind = arguments.image_geometry or config.get("image_geometry", "auto")
-        if kind not in _IMAGE_GEOMETRIES:
-            raise ValueError(unknown_name("image_geometry", kind, _IMAGE_GEOMETRIES))
-        self._rectified = kind == "rectified"
+        options = {"target_height": arguments.target_height, "image_geometry": arguments.image_geometry}
+        settings = TrackingSettings().changed({**config, **{name: text for name, text in options.items() if text}})
+        super().__init__(settings.target_height, settings.depth_tolerance)
+        self._rectified = settings.is_rectified(source.topic if isinstance(source, BagSource) else "")
         if isinstance(source, BagSource):
             source.include_camera_info(arguments.camera_info)
-            self._rectified |= kind == "auto" and is_rectified(source.topic)
             if source.camera_info_topic:
                 return
         if arguments.camera_info or arguments.depth or arguments.target_height:
@@ -47,10 +36,3 @@ class BagGeometry(Geometry):
         if frame.depth:
             self.add_depth(stamp_ns(frame.depth), len(frame.depth.data), functools.partial(decode_depth, frame.depth))
         return self.locate(snapshot)
-
-
-def _amount(name: str, value: str | float) -> float:
-    with contextlib.suppress(ValueError):
-        if 0 <= float(value) < math.inf:
-            return float(value)
-    raise ValueError(f"{name} must be a number, 0 or more; got {value!r}")

@@ -42,12 +42,11 @@ class CameraNode(Node):
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
-    def destroy_node(self) -> None:
+    def close(self) -> None:
         self._stop.set()
         if self._source and self._source.live:
             self._source.close()
         self._reader.join(STOP_WAIT)
-        super().destroy_node()
 
     def _exit(self) -> None:
         if self._error:

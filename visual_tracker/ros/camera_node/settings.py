@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from visual_tracker.media.sources.opening import DEMO
 from visual_tracker.media.urls import is_url
-from visual_tracker.trackers.settings import Settings, setting, unknown_name
+from visual_tracker.trackers.settings import Settings, setting
 
 DEMO_FIELD_OF_VIEW = 60.0
-_RELIABILITIES = ("reliable", "best_effort")
 
 
 @dataclass(frozen=True)
@@ -18,15 +17,10 @@ class CameraSettings(Settings):
     calibration_file: str = setting("", "The YAML that camera_calibration saves, as a path or a file URL")
     field_of_view: float = setting(0.0, "Degrees across, for bearings without a calibration; 0 for unknown", (0, 170))
     frame_id: str = setting("camera_optical_frame", "The optical frame named in each header")
-    reliability: str = setting("reliable", "reliable or best_effort")
+    reliability: str = setting("reliable", "Of its publishers", choices=("reliable", "best_effort"))
     rate: float = setting(0.0, "Frames a second for a recording; 0 for its own", (0, 1000))
     loop: bool = setting(False, "Play a recording again at its end, instead of exiting")
     subscribers: int = setting(1, "Image subscribers that a recording waits for before its first frame", (0, 100))
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.reliability not in _RELIABILITIES:
-            raise ValueError(unknown_name("reliability", self.reliability, _RELIABILITIES))
 
     @property
     def lens_field_of_view(self) -> float:

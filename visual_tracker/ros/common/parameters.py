@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, Generic
 
@@ -11,68 +10,80 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from visual_tracker.media.urls import without_secrets
-from visual_tracker.trackers.settings import Setting, SomeSettings, unknown_name
+from visual_tracker.trackers.settings import Setting, SomeSettings, is_known, unknown_name
 
 ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
 
-def descriptor(entry: Setting) -> ParameterDescriptor:
-    # Dynamic typing lets an integer stand for a float; the settings check the type themselves.
-    described = ParameterDescriptor(description=entry.description, dynamic_typing=True)
-    if entry.limits and isinstance(entry.default, float):
-        low, high = map(float, entry.limits)
-        described.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
-    elif entry.limits:
-        described.integer_range = [IntegerRange(from_value=int(entry.limits[0]), to_value=int(entry.limits[1]))]
-    return described
-
-
 class NodeParameters(Generic[SomeSettings]):
-    """`current` holds the settings in force. A bad value at start-up raises ValueError, and later is refused."""
+    """`current` holds the settings in force. A bad value or a misspelt name is ValueError, or later refused."""
 
     def __init__(
         self,
         node: Node,
         settings_type: type[SomeSettings],
-        adjustable: Collection[str] = (),
-        on_change: Callable[[Collection[str]], None] = lambda _: None,
+        adjustable: Collection[str] | None = (),
+        on_change: Callable[[SomeSettings, Collection[str]], None] = lambda *_: None,
     ) -> None:
-        """Only the `adjustable` can be set while the node runs; `on_change` then hears their names."""
-        self._entries, self._on_change = {entry.name: entry for entry in settings_type.describe()}, on_change
+        """Only the `adjustable` can be set while the node runs; with None, all.
+
+        `on_change` then gets the new settings and the names that were set, and may refuse them with ValueError.
+        """
+        self._node, self._adjustable, self._on_change = node, adjustable, on_change
         self.current = settings_type()
-        # rclpy's public way to list overrides declares them, which would broadcast a stream's password.
-        given = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
-        for name in given:
-            if name not in self._entries and not name.startswith(ROS_OWN):
-                node.get_logger().warning(f"Ignoring an {unknown_name('parameter', name, self._entries)}")
-        self._change(given)
-
-        shown = {name: _shown(value) for name, value in dataclasses.asdict(self.current).items()}
-        for name, value in shown.items():
-            described = descriptor(self._entries[name])
-            described.read_only = name not in adjustable
-            node.declare_parameter(name, value, described, ignore_override=True)
+        # Private, because rclpy's public way to list overrides declares them, which broadcasts a stream's password.
+        given = _values(node._parameter_overrides.values())
+        for name in [name for name in given if not (is_known(name, ROS_OWN) or settings_type.takes(name))]:
+            node.get_logger().warning(f"Ignoring an {unknown_name('parameter', name, self.current.parameters())}")
+            del given[name]
+        self.current = self._changed(given)
+        self._declare()
         node.add_on_set_parameters_callback(self._on_set)
-        node.get_logger().info("Settings: " + ", ".join(f"{name}={value!r}" for name, value in shown.items()))
+        in_force = (f"{name}={_shown(value)!r}" for name, (_, value) in self.current.parameters().items())
+        node.get_logger().info(f"Settings: {', '.join(in_force)}")
 
-    def _change(self, values: Mapping[str, Any]) -> None:
-        changes = {name: value for name, value in values.items() if name in self._entries}
-        for name, value in changes.items():
-            if isinstance(self._entries[name].default, str) and type(value) is int:
-                changes[name] = str(value)  # YAML makes a number of camera 0 and of class 0
+    def _changed(self, given: Mapping[str, Any]) -> SomeSettings:
         try:
-            self.current = dataclasses.replace(self.current, **changes)
+            return self.current.changed(given)
         except ValueError as error:
             raise ValueError(_shown(str(error))) from None
 
+    def _declare(self) -> None:
+        self._is_declaring = True  # Declaring calls the callback too.
+        for name, (entry, value) in self.current.parameters().items():
+            if not self._node.has_parameter(name):
+                described = _descriptor(entry, read_only=self._adjustable is not None and name not in self._adjustable)
+                self._node.declare_parameter(name, _shown(value), described, ignore_override=True)
+        self._is_declaring = False
+
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
-        values = {parameter.name: parameter.value for parameter in parameters}
-        try:
-            self._change(values)
-        except ValueError as error:
-            return SetParametersResult(successful=False, reason=str(error))
-        self._on_change(values.keys())
+        if not self._is_declaring and (given := _values(parameters)):
+            try:
+                new = self._changed(given)
+                self._on_change(new, given.keys())
+            except ValueError as error:
+                return SetParametersResult(successful=False, reason=str(error))
+            self.current = new
+            self._declare()
+            self._node.get_logger().info(", ".join(f"{name} is now {value!r}" for name, value in given.items()))
         return SetParametersResult(successful=True)
+
+
+def _values(parameters: Collection[Parameter]) -> dict[str, Any]:
+    return {parameter.name: parameter.value for parameter in parameters if not parameter.name.startswith(ROS_OWN)}
+
+
+def _descriptor(entry: Setting, read_only: bool) -> ParameterDescriptor:
+    # Dynamic typing lets an integer stand for a float; the settings check the type themselves.
+    described = ParameterDescriptor(description=entry.description, dynamic_typing=True, read_only=read_only)
+    if entry.choices:
+        described.additional_constraints = f"One of {', '.join(entry.choices)}"
+    elif entry.limits and isinstance(entry.default, float):
+        low, high = map(float, entry.limits)
+        described.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
+    elif entry.limits:
+        described.integer_range = [IntegerRange(from_value=int(entry.limits[0]), to_value=int(entry.limits[1]))]
+    return described
 
 
 def _shown(value: Any) -> Any:

@@ -26,8 +26,8 @@ LAST_WORD_WAIT = 0.25
 def run_node(create_node: Callable[[], Node]) -> int:
     """Create a node, spin it, and return the exit status.
 
-    ROS is still up during `destroy_node`, so a node can override that to publish a last message. A callback ends the
-    node with `sys.exit`. ValueError and OSError become one line and status 1.
+    A node may publish a last message in a method `close`; rclpy calls `destroy_node` even on one that failed to start.
+    A callback ends the node with `sys.exit`. ValueError and OSError become one line and status 1.
     """
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -68,5 +68,7 @@ def _spin(node: Node, stop: threading.Event) -> None:
         while not stop.is_set():
             executor.spin_once(timeout_sec=SIGNAL_PERIOD)
     finally:
+        if hasattr(node, "close"):
+            node.close()
         node.destroy_node()
         executor.shutdown(timeout_sec=0)

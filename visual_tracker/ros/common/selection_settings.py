@@ -4,21 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from visual_tracker.trackers.settings import Settings, setting, unknown_name
+from visual_tracker.trackers.settings import Settings, setting
 
 _TRACKER_NODE_HELP = "The tracker node's name, with its namespace if that differs"
-_TRANSPORTS = ("compressed", "raw")
 
 
 @dataclass(frozen=True)
 class SelectSettings(Settings):
     tracker_node: str = setting("tracker", _TRACKER_NODE_HELP)
-    image_transport: str = setting("compressed", "compressed or raw")
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.image_transport not in _TRANSPORTS:
-            raise ValueError(unknown_name("image_transport", self.image_transport, _TRANSPORTS))
+    image_transport: str = setting("compressed", "Of the picture that it shows", choices=("compressed", "raw"))
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,7 @@ class MatchedSubscription:
     def take_waiting(self) -> list[Any]:
         """From the callback: the messages that queued up behind its own, oldest first."""
         messages: list[Any] = []
+        # rclpy's executor takes one message a turn, and has no public call that says whether a newer one waits.
         with self._subscription.handle:
             # Bounded, because a fast publisher can refill the queue as quickly as it is emptied.
             while len(messages) < self._depth - 1:

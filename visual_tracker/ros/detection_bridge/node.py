@@ -42,7 +42,7 @@ class DetectionBridge(Node):
         detections = MatchedSubscription(self, Detection2DArray, "detections", self._on_detections)
         self.create_timer(POLL_PERIOD, detections.match, clock=STEADY_CLOCK)
 
-    def _on_set(self, names: Collection[str]) -> None:
+    def _on_set(self, _: BridgeSettings, names: Collection[str]) -> None:
         self._is_told_to_pick |= "class_id" in names
 
     def _on_targets(self, boxes: TargetBoxArray) -> None:

@@ -27,10 +27,9 @@ class FollowNode(Node):
         silence = Command(f"stopped: no results on {topic}; is 'targets' remapped to a running tracker's?")
         self._watchdog = self.create_timer(settings.timeout, lambda: self._send(silence), clock=STEADY_CLOCK)
 
-    def destroy_node(self) -> None:
+    def close(self) -> None:
         self._send(Command("stopped: exiting"))
         await_delivery(self._commands)
-        super().destroy_node()
 
     def _follow(self, boxes: TargetBoxArray) -> None:
         self._watchdog.reset()

@@ -16,7 +16,6 @@ from visual_tracker.ros.common.subscriptions import MatchedSubscription
 from visual_tracker.ros.common.topics import camera_info_topic, is_remapped, transport_topic
 from visual_tracker.ros.tracker_node.settings import NodeSettings
 from visual_tracker.targets import Geometry
-from visual_tracker.targets.geometry.lens import is_rectified
 
 QUEUE = 4
 """Frames. Only the newest is tracked, but a queue of one could lose the first, in which `initial_box` was drawn."""
@@ -40,8 +39,7 @@ class TrackerInputs:
         )
         _, depth_topic, depth_type = transport_topic(node, "depth", settings.depth_transport, "compressedDepth")
         info_topic = camera_info_topic(node, self.base_topic)
-        geometry_of_topic = "rectified" if is_rectified(self.base_topic) else "raw"
-        rectified = (geometry_of_topic if settings.image_geometry == "auto" else settings.image_geometry) == "rectified"
+        rectified = settings.is_rectified(self.base_topic)
 
         # In this order, so that a frame finds what was published with it.
         self.info = MatchedSubscription(

@@ -9,12 +9,13 @@ from typing import Any
 from lifecycle_msgs.srv import ChangeState
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
+from visual_tracker.ros.common.parameters import NodeParameters
 from visual_tracker.ros.common.running import await_delivery, run_node
 from visual_tracker.ros.common.subscriptions import STEADY_CLOCK
 from visual_tracker.ros.tracker_node import diagnostics
 from visual_tracker.ros.tracker_node.outputs import TrackerOutputs
-from visual_tracker.ros.tracker_node.parameters import Configuration, TrackerParameters
 from visual_tracker.ros.tracker_node.session import TrackerSession
+from visual_tracker.ros.tracker_node.settings import NodeSettings
 from visual_tracker.srv import RemoveTarget, SetTarget
 from visual_tracker.stamps import SECOND
 from visual_tracker.targets import TargetSet
@@ -23,13 +24,11 @@ from visual_tracker.threads import limit_opencv_threads
 
 class TrackerNode(LifecycleNode):
     def __init__(self) -> None:
-        super().__init__(
-            "tracker", allow_undeclared_parameters=True, automatically_declare_parameters_from_overrides=True
-        )
+        super().__init__("tracker", allow_undeclared_parameters=True)  # for the trackers that are not yet imported
         self._session: TrackerSession | None = None
-        self._configuration = TrackerParameters(self, self._on_change)
-        settings = self._configuration.current.node
-        self._targets = TargetSet(settings.tracker, self._configuration.current.tracker_settings, self._on_fault)
+        self._settings = NodeParameters(self, NodeSettings, None, self._on_change)
+        settings = self._settings.current
+        self._targets = TargetSet(settings.tracker, settings.tracker_settings, self._on_fault)
         self._targets.max_targets = settings.max_targets
         self._outputs = TrackerOutputs(self)
         self._diagnostics = diagnostics.Diagnostics(self)
@@ -44,13 +43,13 @@ class TrackerNode(LifecycleNode):
             self.trigger_activate()
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
-        if box := self._configuration.current.node.initial_box:
+        if box := self._settings.current.initial_box:
             self._targets.select(box)
         return TransitionCallbackReturn.SUCCESS
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         self._diagnostics.restart()
-        settings = self._configuration.current.node
+        settings = self._settings.current
         self._session = TrackerSession(self, settings, self._targets, self._outputs, self._diagnostics)
         return TransitionCallbackReturn.SUCCESS
 
@@ -65,10 +64,9 @@ class TrackerNode(LifecycleNode):
 
     on_shutdown = on_error = on_cleanup
 
-    def destroy_node(self) -> None:
+    def close(self) -> None:
         self._close_session()
         await_delivery(self._outputs.targets)
-        super().destroy_node()
 
     def _close_session(self) -> None:
         session, self._session = self._session, None
@@ -98,27 +96,28 @@ class TrackerNode(LifecycleNode):
             response.message = str(error)
         return response
 
-    def _on_change(self, old: Configuration, new: Configuration) -> None:
-        is_new_tracker = (new.node.tracker, new.tracker_settings) != (old.node.tracker, old.tracker_settings)
+    def _on_change(self, new: NodeSettings, _: object) -> None:
+        old = self._settings.current
+        is_new_tracker = (new.tracker, new.tracker_settings) != (old.tracker, old.tracker_settings)
         if is_new_tracker:
-            self._targets.use_tracker(new.node.tracker, new.tracker_settings)
-        if new.node.initial_box not in ("", old.node.initial_box):
+            self._targets.use_tracker(new.tracker, new.tracker_settings)
+        if new.initial_box not in ("", old.initial_box):
             try:
-                (self._session or self._targets).select(new.node.initial_box)
+                (self._session or self._targets).select(new.initial_box)
             except ValueError:
                 if is_new_tracker:
-                    self._targets.use_tracker(old.node.tracker, old.tracker_settings)
+                    self._targets.use_tracker(old.tracker, old.tracker_settings)
                 raise
-        self._targets.max_targets = new.node.max_targets
+        self._targets.max_targets = new.max_targets
         if self._session:
-            self._session.apply(new.node)
+            self._session.apply(new)
 
     def _on_fault(self, target_id: int, error: Exception) -> None:
         cause = error if isinstance(error, ValueError) else "".join(traceback.format_exception(error))
         self.get_logger().error(f"Cannot follow target {target_id}; select it again: {cause}")
 
     def _report(self) -> None:
-        session, tracker = self._session, self._configuration.current.node.tracker
+        session, tracker = self._session, self._settings.current.tracker
         self._diagnostics.report(
             session.inputs if session else None, tracker, session.geometry.problem if session else ""
         )

@@ -23,11 +23,6 @@ ASPECT_TOLERANCE = 0.02
 _undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # OpenCV 5 merged the two.
 
 
-def is_rectified(image_topic: str) -> bool:
-    """By the convention of image_proc and most drivers: `image_rect`, `image_rect_color`, `rect/image`."""
-    return any(word in ("rect", "rectified") for word in image_topic.replace("/", "_").split("_"))
-
-
 class Camera:
     def __init__(self, info: Any, rectified: bool = False) -> None:
         """`info` is rclpy's or rosbags', of ROS 2 or ROS 1. ValueError says why it cannot be used."""

@@ -93,7 +93,7 @@ def test_a_video_loops_best_effort_and_a_calibration_of_another_size_is_withheld
             video.write(plain(level))
     (tmp_path / "lens.yaml").write_text(CALIBRATION.replace("image_width: 64", "image_width: 640"))
     parameters = {"source": "clip.avi", "calibration_file": "lens.yaml", "loop": True, "reliability": "best_effort"}
-    camera = graph.start("camera_node", parameters | {"lop": True})
+    camera = graph.start("camera_node", parameters)
     qos = graph.wait_until(lambda: graph.node.get_publishers_info_by_topic("image"), "the camera")[0].qos_profile
     assert qos.reliability == ReliabilityPolicy.BEST_EFFORT
     frames, infos = graph.record(Image, "image", BEST_EFFORT), graph.record(CameraInfo, "camera_info", BEST_EFFORT)
@@ -101,7 +101,6 @@ def test_a_video_loops_best_effort_and_a_calibration_of_another_size_is_withheld
     assert np.all(np.diff([stamp_ns(frame) for frame in frames]) > 0)
     assert (infos[0].width, infos[0].k[0]) == (64, 0)
     assert "calibration is for 640x48 and the frames are 64x48" in camera.log
-    assert "did you mean 'loop'?" in camera.log
 
 
 def test_a_bad_frame_is_named_and_skipped(graph, folder):
@@ -118,6 +117,7 @@ def test_a_bad_frame_is_named_and_skipped(graph, folder):
     [
         ({"source": "absent.mp4"}, "no such file, folder or device: 'absent.mp4'"),
         ({"calibration_file": "absent.yaml"}, "cannot read calibration file absent.yaml"),
+        ({"lop": True}, "did you mean 'loop'?"),
         ({"rate": -1}, "rate must be a number from 0 to 1000; got -1"),
     ],
 )
