@@ -19,11 +19,11 @@ PARTS = {
     "Colour in locating": {"colour_weight": 0.0},
     "Aspect ratio and angle": {"follow_shape": False},
     "Whole-frame search": {"search": False},
-    "Long-run averaging in the steady filter": {"appearance.locator.STEADY_RATE": 1.0},
-    "Remembered looks and impostors": {"appearance.evidence.LEAD": 0.0, "appearance.evidence.BIAS": -1.7},
-    "Slip check": {"appearance.evidence.SLIP": 0.0},
-    "Following through a loss": {"trackers.recovery.HOPELESS_BELOW": math.inf},
-    "Motion and camera shift": {"trackers.motion.MOMENTUM": 0.0, "vision.scene.LEAST_AGREEMENT": math.inf},
+    "Long-run averaging in the steady filter": {"appearance.correlation.LONG_TERM_RATE": 1.0},
+    "Remembered looks and impostors": {"trackers.monitor.evidence.MARGIN": 0.0, "trackers.monitor.evidence.BIAS": -1.7},
+    "Slip check": {"trackers.monitor.evidence.DRIFT": 0.0},
+    "Following through a loss": {"trackers.monitor.recovery.HOPELESS_BELOW": math.inf},
+    "Motion and camera shift": {"trackers.monitor.motion.MOMENTUM": 0.0, "vision.scene.LEAST_AGREEMENT": math.inf},
 }
 STARTS = 4
 WRONG_BELOW = 0.1

@@ -4,6 +4,7 @@
     tracker: superpixel
     superpixel:
       watch: true           # Detect interference and loss. Off is faster, but a wrong box is then claimed too.
+      search: false         # Search the whole frame for a lost target, and start again on it. Needs watch.
       particles: 300        # Candidates scored in each frame. More is steadier and slower.
       motion: 0.3           # The candidates' spread, in target sizes. Larger follows faster motion.
       update_interval: 4    # Frames between updates of the model. Fewer adapts sooner.

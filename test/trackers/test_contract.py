@@ -185,3 +185,8 @@ def test_after_time_turns_back_the_target_is_claimed_only_once_verified(tracker,
         assert_holds(results[-1], STEPS[-1])
     else:
         assert {result.state for result in results} == {State.LOST}
+
+
+def test_an_interruption_before_the_start_is_refused(tracker):
+    with pytest.raises(ValueError, match="before interrupt"):
+        tracker.interrupt()

@@ -1,6 +1,6 @@
 """What surrounded the target a moment ago.
 
-A tracker that slips onto a pole or a passer-by learns it and soon feels sure again. What gives the slip away is that
+A tracker that drifts onto a pole or a passer-by learns it and soon feels sure again. What gives the drift away is that
 the thing now in the box was already in the picture, beside the target.
 """
 
@@ -28,7 +28,7 @@ class Backdrop:
     def keep(self, window: Image, target: Box) -> None:
         self._past.append((window, target))
 
-    def slip(self, window: Image, box: Box) -> float:
+    def drift(self, window: Image, box: Box) -> float:
         """By how much the box's content correlates better with the old surroundings than with the old target."""
         old_window, old_target = self._past[0]
         width, height = max(round(box.width), 2), max(round(box.height), 2)

@@ -62,7 +62,7 @@ class ColourModel:
         self._chance = self._target / (self._target + self._around + 1e-4)
         self._distinctive = np.sqrt(self._target) * self._chance / (float(self._target @ self._chance) + 1e-6)
 
-    def cover(self, bins: Array, width: float, height: float) -> Array:
+    def foreground(self, bins: Array, width: float, height: float) -> Array:
         """For a box of this size around each pixel's top left corner, the mean chance that a pixel is the target's."""
         across, down = (2 * max(round(CORE * length / 2), 1) for length in (width, height))
         return cv2.blur(self._chance.take(bins), (across, down))

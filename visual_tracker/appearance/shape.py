@@ -1,14 +1,14 @@
-"""Follows a target's size, aspect ratio and angle, from portraits taken a step to either side of each.
+"""Follows a target's size, aspect ratio and angle, from descriptors taken a step to either side of each.
 
 A running template is blurred, and so favours any box that holds more. Comparing both ways cancels that: new nudged
-portraits with the old plain one, and the new plain one with old portraits nudged the opposite way.
+descriptors with the old plain one, and the new plain one with old descriptors nudged the opposite way.
 """
 
 from __future__ import annotations
 
 import numpy as np
 
-from visual_tracker.appearance.looks import Portraits, centred, unit
+from visual_tracker.appearance.descriptors import Describer, normalised
 from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.correlation.responses import taper
 from visual_tracker.vision.poses import Pose
@@ -29,12 +29,12 @@ SHORTEST = 6.0
 
 
 class ShapeModel:
-    def __init__(self, scene: Scene, portraits: Portraits, pose: Pose, axes: int = 3) -> None:
+    def __init__(self, scene: Scene, describer: Describer, pose: Pose, axes: int = 3) -> None:
         """It follows the first `axes` of growth, widening and turn."""
-        self._scene, self._portraits, self._axes = scene, portraits, axes
+        self._scene, self._describer, self._axes = scene, describer, axes
         steps = np.diag(NUDGES)[:axes]
         self._nudges = np.vstack([np.zeros(3), -steps, steps]).tolist()
-        self._weights = taper(portraits.grid) ** TAPER_POWER
+        self._weights = taper(describer.grid) ** TAPER_POWER
         self._first = self._describe(pose)
         self._recent = self._first.copy()
 
@@ -58,5 +58,5 @@ class ShapeModel:
         return pose if too_small or too_large else refitted
 
     def _describe(self, pose: Pose) -> Array:
-        portraits = self._portraits.take(self._scene, [pose.reshaped(*nudge) for nudge in self._nudges])
-        return unit(centred(portraits) * self._weights).reshape(len(portraits), -1)
+        maps = self._describer.maps(self._scene, [pose.reshaped(*nudge) for nudge in self._nudges])
+        return normalised(maps, self._weights).reshape(len(maps), -1)

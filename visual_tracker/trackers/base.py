@@ -5,13 +5,14 @@ from __future__ import annotations
 import abc
 import dataclasses
 import math
-from collections.abc import Callable
 from typing import Any, ClassVar, Generic
 
 import cv2
 import numpy as np
 
 from visual_tracker.stamps import DEFAULT_RATE
+from visual_tracker.trackers.context import Context
+from visual_tracker.trackers.monitor.monitor import Monitor
 from visual_tracker.trackers.result import Result
 from visual_tracker.trackers.settings import Settings, SomeSettings
 from visual_tracker.vision.arrays import Image
@@ -33,26 +34,20 @@ class Tracker(abc.ABC, Generic[SomeSettings]):
         self._shape: tuple[int, ...] = ()
         self._last_shape: tuple[int, ...] = ()
         self._stamp: float | None = None
-        self._put_off: Callable[[], None] | None = None
-        """Work on the last frame that its result did not need."""
+        self._monitor: Monitor | None = None
 
     def init(self, image: Image, box: Any, stamp: float | None = None) -> Box:
         """Start afresh on the target in `box`. Returns the part of it inside the image, which is what is followed."""
-        image, stamp, box = _checked_image(image), _checked_stamp(stamp), as_box(box)
-        height, width = image.shape[:2]
-        inside = box if box.visible_fraction(width, height) > 1 - 1e-9 else box.clipped(width, height)
-        if min(inside.width, inside.height) < MIN_SIDE:
-            raise ValueError(
-                f"at least {MIN_SIDE:g}x{MIN_SIDE:g} pixels of the box must lie inside the {width}x{height} image; "
-                f"got {tuple(box)}"
-            )
-        self._put_off = None
+        image, stamp = _checked_image(image), _checked_stamp(stamp)
+        inside = self._inside(image, as_box(box))
         self._start(image, inside)
         self._shape = self._last_shape = image.shape
         self._stamp = stamp
         return inside
 
-    def update(self, image: Image, stamp: float | None = None, *, settle: bool = True) -> Result:
+    def update(
+        self, image: Image, stamp: float | None = None, *, settle: bool = True, context: Context | None = None
+    ) -> Result:
         """Find the target in the next frame, taken at `stamp` seconds.
 
         An earlier stamp, or another resolution, breaks the stream: see `interrupt`. With `settle` false it answers
@@ -66,7 +61,8 @@ class Tracker(abc.ABC, Generic[SomeSettings]):
         if elapsed < 0 or image.shape[:2] != self._last_shape[:2]:
             self.interrupt()
         self._stamp, self._last_shape = stamp, image.shape
-        result = self._step(self._like_first(image), max(round(elapsed, STAMP_DIGITS), 0.0) or FRAME_PERIOD)
+        elapsed = max(round(elapsed, STAMP_DIGITS), 0.0) or FRAME_PERIOD
+        result = self._step(self._like_first(image), (context or Context())._replace(elapsed=elapsed))
         if settle:
             self.settle()
         if image.shape[:2] == self._shape[:2]:
@@ -76,21 +72,34 @@ class Tracker(abc.ABC, Generic[SomeSettings]):
 
     def settle(self) -> None:
         """Finish learning from the last frame. Results are the same whenever this is called."""
-        work, self._put_off = self._put_off, None
-        if work:
-            work()
+        if self._monitor:
+            self._monitor.settle()
 
-    @abc.abstractmethod
     def interrupt(self) -> None:
-        """The stream broke: keep the target's looks, forget its motion, and be LOST until it is verified."""
+        """The stream broke: keep the target's appearance, forget its motion, and be LOST until it is verified."""
+        if not self._shape:
+            raise ValueError("call init(image, box) before interrupt")
+        if self._monitor:
+            self._monitor.interrupt()
 
     @abc.abstractmethod
     def _start(self, image: Image, box: Box) -> None:
         """Replace all state with that of a target in `box`, which lies inside the image."""
 
     @abc.abstractmethod
-    def _step(self, image: Image, elapsed: float) -> Result:
-        """Follow the target into a frame shaped like the first, `elapsed` seconds after the last."""
+    def _step(self, image: Image, context: Context) -> Result:
+        """Follow the target into a frame shaped like the first."""
+
+    @staticmethod
+    def _inside(image: Image, box: Box) -> Box:
+        height, width = image.shape[:2]
+        inside = box if box.visible_fraction(width, height) > 1 - 1e-9 else box.clipped(width, height)
+        if min(inside.width, inside.height) < MIN_SIDE:
+            raise ValueError(
+                f"at least {MIN_SIDE:g}x{MIN_SIDE:g} pixels of the box must lie inside the {width}x{height} image; "
+                f"got {tuple(box)}"
+            )
+        return inside
 
     def _like_first(self, image: Image) -> Image:
         if image.shape[:2] != self._shape[:2]:

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import bisect
 import dataclasses
-import functools
 
 from visual_tracker.appearance.shape import ShapeModel
-from visual_tracker.appearance.target_model import Sighting, TargetModel
 from visual_tracker.trackers.base import Tracker
-from visual_tracker.trackers.belief import bar_for
-from visual_tracker.trackers.detector import LOSE_BELOW, Detector, learning_weight
-from visual_tracker.trackers.motion import Motion
-from visual_tracker.trackers.recovery import Recovery
+from visual_tracker.trackers.context import Context
+from visual_tracker.trackers.monitor.model import Sighting, TargetModel
+from visual_tracker.trackers.monitor.monitor import Monitor
+from visual_tracker.trackers.monitor.motion import Motion
+from visual_tracker.trackers.monitor.search import Search
 from visual_tracker.trackers.result import Result
-from visual_tracker.trackers.search import Search
 from visual_tracker.trackers.settings import Settings, setting
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import Box
@@ -42,76 +40,49 @@ class FusionSettings(Settings):
 class FusionTracker(Tracker[FusionSettings]):
     settings_type = FusionSettings
 
-    def interrupt(self) -> None:
-        self.settle()
-        self._motion.restart(self._motion.pose)
-        self._lose(unbroken=False, continuous=False)
-
     def _start(self, image: Image, box: Box) -> None:
-        settings, scene, pose = self.settings, Scene(image), Pose(box)
-        self._model = model = TargetModel(scene, box, settings.cells, settings.colour_weight)
-        self._shapes = ShapeModel(scene, model.portraits, pose, axes=3 if settings.follow_shape else 1)
-        self._detector = Detector(model, box)
-        self._motion = Motion(scene, pose)
-        self._search = Search(model, settings.search)
-        self._search.survey(pose)
-        self._recovery: Recovery | None = None
-        self._sure_pose, self._until_refit = pose, 0
+        settings, pose = self.settings, Pose(box)
+        self._scene = Scene(image)
+        model = TargetModel(self._scene, box, settings.cells, settings.colour_weight)
+        shapes = ShapeModel(self._scene, model.describer, pose, axes=3 if settings.follow_shape else 1)
+        self._monitor = Monitor(model, FusionLocator(model, shapes), pose, Search(model, settings.search))
 
-    def _step(self, image: Image, elapsed: float) -> Result:
-        self._model.scene.advance(image, elapsed)
-        recovery = self._recovery
-        if not recovery:
-            sighting, explained = self._follow(elapsed)
-            if sighting.evidence > (LOSE_BELOW if explained else bar_for(self._model.rival_evidence)):
-                self._motion.observe(sighting.pose, elapsed)
-                return self._claim(sighting)
-            recovery = self._lose(unbroken=explained, continuous=self._model.scene.camera_shift() is not None)
-        self._motion.follow_jerk()
-        self._motion.coast(elapsed)
-        found = recovery.step(self._motion.pose, elapsed)
-        if not found:
-            return self._detector.admit((recovery.guess or self._motion.pose).upright, self._motion.pose)
-        self._model.locator = recovery.guide or self._model.locator
-        self._recovery = None
-        self._motion.restart(found.pose)
-        return self._claim(found)
+    def _step(self, image: Image, context: Context) -> Result:
+        assert self._monitor
+        self._scene.advance(image, context.elapsed)
+        return self._monitor.step(context)
 
-    def _follow(self, elapsed: float) -> tuple[Sighting, bool]:
-        """The best sighting nearby, and whether the target's or the camera's motion explains its place."""
-        expected = self._motion.expected(elapsed)
-        sighting = self._model.glance(expected)
+
+class FusionLocator:
+    """It locates with the monitor's own filters, so one window serves for the place and for the evidence."""
+
+    def __init__(self, model: TargetModel, shapes: ShapeModel) -> None:
+        self._model, self._shapes = model, shapes
+        self._until_refit = 0
+
+    def locate(self, motion: Motion, elapsed: float) -> Sighting:
+        expected = motion.expected(elapsed)
+        sighting = self._model.sight(expected, fast=True)
         if expected.distance(sighting.pose) > OFF_CENTRE and sighting.evidence < DOUBT_BELOW:
             sighting = self._model.sight(sighting.pose)
         if sighting.evidence > DOUBT_BELOW:
-            return sighting, True
-        carried = self._motion.carried()
-        starts = [carried, self._motion.undeflected(elapsed)]
-        if self._motion.is_jerked():
+            return sighting
+        carried = motion.carried()
+        starts = [carried, motion.undeflected(elapsed)]
+        if motion.is_jerked():
             sighting = max(sighting, self._model.sight(carried), key=lambda each: each.evidence)
         else:
-            starts.append(self._motion.pose)
-        return sighting, min(map(sighting.pose.distance, starts)) < LONGEST_STEP
+            starts.append(motion.pose)
+        return sighting._replace(explained=min(map(sighting.pose.distance, starts)) < LONGEST_STEP)
 
-    def _claim(self, sighting: Sighting) -> Result:
-        self._put_off = functools.partial(self._learn, sighting)
-        return self._detector.claim(self._motion.pose, sighting)
-
-    def _learn(self, sighting: Sighting) -> None:
-        weight = learning_weight(sighting.evidence)
-        self._model.learn(sighting, weight)
+    def refit(self, pose: Pose, weight: float) -> Pose:
         self._until_refit -= 1
-        if weight < 1 or self._until_refit <= 0:
-            before = self._motion.pose
-            self._motion.pose = after = self._shapes.refit(before, weight)
-            self._until_refit = REFIT_WAITS[bisect.bisect(RESHAPINGS, before.reshaping(after))]
-        if weight == 1:
-            self._sure_pose = self._motion.pose
-            self._search.survey(self._motion.pose)
+        if weight == 1 and self._until_refit > 0:
+            return pose
+        refitted = self._shapes.refit(pose, weight)
+        if weight:
+            self._until_refit = REFIT_WAITS[bisect.bisect(RESHAPINGS, pose.reshaping(refitted))]
+        return refitted
 
-    def _lose(self, unbroken: bool, continuous: bool) -> Recovery:
-        start, guide = self._motion.pose, self._model.locator if unbroken else None
-        self._detector.lose()
-        self._motion.pose = self._sure_pose.at(*self._motion.pose.box.centre)
-        self._recovery = Recovery(self._model, self._shapes, self._search, start, guide, continuous)
-        return self._recovery
+    def reseed(self, pose: Pose) -> None:
+        self._until_refit = 0

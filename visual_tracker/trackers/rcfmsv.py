@@ -11,10 +11,9 @@ import dataclasses
 
 import numpy as np
 
-from visual_tracker.appearance.looks import Portraits
+from visual_tracker.appearance.descriptors import Describer
 from visual_tracker.appearance.shape import ShapeModel
 from visual_tracker.appearance.views import VIEW_SIZES
-from visual_tracker.trackers.base import FRAME_PERIOD
 from visual_tracker.trackers.result import Result, State
 from visual_tracker.trackers.settings import setting
 from visual_tracker.trackers.watched import WatchedSettings, WatchedTracker
@@ -24,7 +23,6 @@ from visual_tracker.vision.correlation.responses import KernelFilter, find_peak,
 from visual_tracker.vision.correlation.windows import Window, fast_length
 from visual_tracker.vision.features.maps import CompactFeatures
 from visual_tracker.vision.poses import Pose
-from visual_tracker.vision.scene import Scene
 
 SMALL_BELOW, CLEARLY, ALL_BELOW, CLEAR_ABOVE = 0.5, 0.8, 0.4, 0.6
 """View scores at which DMMSV finds interference, and at which that has passed."""
@@ -34,7 +32,7 @@ AGREEMENT = 0.25
 """Target sides within which two views see the same thing."""
 PATIENCE = 8
 """Frames for which all views must agree before a lasting change counts as the target's new look."""
-USUAL_RATE = 0.1
+MEAN_RATE = 0.1
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,24 +45,24 @@ class RcfmsvSettings(WatchedSettings):
 
 class RcfmsvTracker(WatchedTracker[RcfmsvSettings]):
     settings_type = RcfmsvSettings
+    reads_scene = True
 
     def _begin(self, image: Image, box: Box) -> None:
-        self._scene, self._pose = Scene(image), Pose(box)
+        self._pose = Pose(box)
         self._window = window = Window.around(box, VIEW_SIZES[-1] - 1, self.settings.cells)
         self._crops = [_crop(window, size) for size in VIEW_SIZES]
         self._features = CompactFeatures(self._patch())
         self._filters = [KernelFilter(view, window.side) for view in self._views()]
-        self._shapes = ShapeModel(self._scene, Portraits(box), self._pose, axes=1)
-        self._usual: Array | None = None
+        self._shapes = ShapeModel(self._scene, Describer(box), self._pose, axes=1)
+        self._mean_qualities: Array | None = None
         self._scores = np.ones(len(VIEW_SIZES))
         self._interfered, self._agreed, self._frames = False, 0, 0
 
     def _locate(self, image: Image) -> Box:
-        self._scene.advance(image, FRAME_PERIOD)
         responses = [each.respond(view) for each, view in zip(self._filters, self._views(), strict=True)]
         qualities = np.array([sharpness(response) for response in responses])
-        usual = qualities if self._usual is None else self._usual
-        self._scores = qualities / (usual + 1e-6)
+        mean = qualities if self._mean_qualities is None else self._mean_qualities
+        self._scores = qualities / (mean + 1e-6)
         if self._scores.max() < BLIND_BELOW and self.settings.dmmsv:
             self._detect(all_agree=False)
             return self._pose.box
@@ -75,7 +73,7 @@ class RcfmsvTracker(WatchedTracker[RcfmsvSettings]):
         self._pose = self._window.moved(self._pose, right, down).confined(self._scene.width, self._scene.height)
 
         self._detect(bool(agreeing.all()))
-        self._usual = usual if self._interfered else usual + USUAL_RATE * (qualities - usual)
+        self._mean_qualities = mean if self._interfered else mean + MEAN_RATE * (qualities - mean)
         if not (self._interfered and self.settings.dmmsv):
             self._learn()
         return self._pose.box

@@ -14,9 +14,9 @@ DEFAULT_TRACKER = "fusion"
 
 _TRACKERS = {
     "fusion": ("fusion", "FusionTracker"),
-    "superpixel": ("superpixel", "SuperpixelTracker"),
-    "pmlt": ("pmlt", "PmltTracker"),
-    "scm": ("scm", "ScmTracker"),
+    "superpixel": ("particles.superpixel", "SuperpixelTracker"),
+    "pmlt": ("particles.pmlt", "PmltTracker"),
+    "scm": ("particles.scm", "ScmTracker"),
     "rcfmsv": ("rcfmsv", "RcfmsvTracker"),
     "kcf": ("kcf", "KcfTracker"),
     "opencv_csrt": ("opencv", "OpenCvCsrtTracker"),

@@ -1,18 +1,21 @@
-"""The base of trackers that only locate. The shared detector sets their state and leaves their boxes alone."""
+"""The base of trackers that only locate. The monitor sets their state, and unless asked leaves their boxes alone."""
 
 from __future__ import annotations
 
 import abc
+import contextlib
 import dataclasses
-import functools
-from typing import TypeVar
+import math
+from collections.abc import Callable
+from typing import ClassVar, TypeVar
 
-from visual_tracker.appearance.target_model import Sighting, TargetModel
 from visual_tracker.trackers.base import Tracker
-from visual_tracker.trackers.belief import Belief
-from visual_tracker.trackers.detector import LOSE_BELOW, Detector, learning_weight
+from visual_tracker.trackers.context import Context
+from visual_tracker.trackers.monitor.model import Sighting, TargetModel
+from visual_tracker.trackers.monitor.monitor import Monitor
+from visual_tracker.trackers.monitor.motion import Motion
+from visual_tracker.trackers.monitor.search import Search
 from visual_tracker.trackers.result import Result, State
-from visual_tracker.trackers.search import Search
 from visual_tracker.trackers.settings import Settings, setting
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import Box, overlap
@@ -21,25 +24,26 @@ from visual_tracker.vision.scene import Scene
 
 WATCH_CELLS, WATCH_COLOUR = 24, 0.5
 ON_TARGET_ABOVE, ASTRAY = 0.4, 20.0
-"""A box that overlaps the detector's sighting by less loses this much evidence for each unit that is missing."""
+"""A box that overlaps the monitor's sighting by less loses this much evidence for each unit that is missing."""
 
 
 @dataclasses.dataclass(frozen=True)
 class WatchedSettings(Settings):
     watch: bool = setting(True, "Detect interference and loss. Off is faster, but a wrong box is then claimed too.")
+    search: bool = setting(False, "Search the whole frame for a lost target, and start again on it. Needs watch.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.search and not self.watch:
+            raise ValueError("search needs watch, which says when the target is lost; got watch false")
 
 
 SomeWatchedSettings = TypeVar("SomeWatchedSettings", bound=WatchedSettings)
 
 
 class WatchedTracker(Tracker[SomeWatchedSettings]):
-    _detector: Detector | None = None
-
-    def interrupt(self) -> None:
-        self.settle()
-        if self._detector:
-            self._detector.lose()
-            self._belief = Belief()
+    reads_scene: ClassVar[bool] = False
+    """Whether it needs `_scene` to advance even with `watch` off."""
 
     @abc.abstractmethod
     def _begin(self, image: Image, box: Box) -> None:
@@ -50,44 +54,51 @@ class WatchedTracker(Tracker[SomeWatchedSettings]):
         """The target's finite box in the next frame, or None to give up on this frame."""
 
     def _amended(self, result: Result) -> Result:
-        """The detector's result, with whatever the tracker measures better itself."""
+        """The monitor's result, with whatever the tracker measures better itself."""
         return result
 
     def _start(self, image: Image, box: Box) -> None:
+        self._scene = Scene(image)
         self._begin(image, box)
-        self._last_box = box
+        self._box, self._found = box, True
         if self.settings.watch:
-            self._detector = Detector(TargetModel(Scene(image), box, WATCH_CELLS, WATCH_COLOUR), box)
-            self._search, self._belief = Search(self._detector.model), Belief()
-            self._search.survey(Pose(box))
+            model = TargetModel(self._scene, box, WATCH_CELLS, WATCH_COLOUR)
+            locator = BoxLocator(model, lambda: self._box if self._found else None, self._begin_again)
+            self._monitor = Monitor(model, locator, Pose(box), Search(model) if self.settings.search else None)
 
-    def _step(self, image: Image, elapsed: float) -> Result:
+    def _step(self, image: Image, context: Context) -> Result:
+        if self._monitor or self.reads_scene:
+            self._scene.advance(image, context.elapsed)
         found = self._locate(image)
-        self._last_box = box = found or self._last_box
-        if not self._detector:
-            return Result(box, State.TRACKING if found else State.LOST, 1.0 if found else 0.0)
-        self._detector.model.scene.advance(image, elapsed)
-        result = self._judged(self._detector, box) if found else self._detector.admit(box, Pose(box))
-        return self._amended(dataclasses.replace(result, box=box))
+        self._box, self._found = found or self._box, found is not None
+        if not self._monitor:
+            return Result(self._box, State.TRACKING if found else State.LOST, float(self._found))
+        result = self._monitor.step(context)
+        return self._amended(dataclasses.replace(result, box=self._box))
 
-    def _judged(self, detector: Detector, box: Box) -> Result:
-        pose = Pose(box)
-        sighting = detector.model.glance(pose)
+    def _begin_again(self, box: Box) -> None:
+        # A tracker may refuse a box at the edge. It is then lost again, and the next find will do.
+        with contextlib.suppress(ValueError):
+            self._begin(self._scene.image, self._inside(self._scene.image, box))
+        self._box = box
+
+
+class BoxLocator:
+    """A tracker that keeps its own model and says only where its box is."""
+
+    def __init__(self, model: TargetModel, box: Callable[[], Box | None], begin: Callable[[Box], None]) -> None:
+        self._model, self._box, self._begin = model, box, begin
+
+    def locate(self, motion: Motion, elapsed: float) -> Sighting:
+        box = self._box()
+        if box is None:
+            return self._model.sight(motion.pose, fast=True)._replace(evidence=-math.inf)
+        sighting = self._model.sight(Pose(box), fast=True)
         astray = ASTRAY * max(ON_TARGET_ABOVE - float(overlap(sighting.pose.box, box)), 0.0)
-        likeliest = sighting.pose if sighting.evidence > LOSE_BELOW else pose
-        sighting = sighting._replace(evidence=sighting.evidence - astray)
-        if detector.lost:
-            self._belief.add(sighting.evidence)
-            believed = self._belief.verified(detector.model.rival_evidence)
-        else:
-            self._belief, believed = Belief(), sighting.evidence > LOSE_BELOW
-        if not believed:
-            return detector.admit(box, likeliest)
-        self._put_off = functools.partial(self._learn_looks, detector, sighting)
-        return detector.claim(pose, sighting)
+        return sighting._replace(evidence=sighting.evidence - astray)
 
-    def _learn_looks(self, detector: Detector, sighting: Sighting) -> None:
-        weight = learning_weight(sighting.evidence)
-        detector.model.learn(sighting, weight)
-        if weight == 1:
-            self._search.survey(sighting.pose)
+    def refit(self, pose: Pose, weight: float) -> Pose:
+        return pose
+
+    def reseed(self, pose: Pose) -> None:
+        self._begin(pose.upright)

@@ -33,12 +33,12 @@ class Scene:
         self.since_light_step = math.inf
         """Seconds."""
         self._exposure = 0.0
-        self._image = image
+        self.image = image
         self._correlation: tuple[Sequence[float], float] | None = None
         self._thumbnail = self._previous = _thumbnail(image)
 
     def advance(self, image: Image, elapsed: float) -> None:
-        self._image, self._previous, self._thumbnail = image, self._thumbnail, _thumbnail(image)
+        self.image, self._previous, self._thumbnail = image, self._thumbnail, _thumbnail(image)
         self._correlation = None
         step = _light_step(self._previous, self._thumbnail)
         self.since_light_step = 0.0 if step else self.since_light_step + elapsed
@@ -51,7 +51,7 @@ class Scene:
 
     def cut(self, window: Pose, grid: tuple[int, int]) -> Image:
         """The window as a BGR patch of `grid` cells, with recent steps in the light undone."""
-        patch = cut_cells(self._image, window, grid)
+        patch = cut_cells(self.image, window, grid)
         return cv2.convertScaleAbs(patch, alpha=math.exp(-self._exposure)) if abs(self._exposure) > 0.01 else patch
 
     def camera_shift(self) -> tuple[float, float] | None:

@@ -10,6 +10,7 @@ from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box
 from visual_tracker.vision.features.hog import hog
 from visual_tracker.vision.features.hue import tints
+from visual_tracker.vision.features.maps import principal_axes
 from visual_tracker.vision.patches import cut_many, grey
 from visual_tracker.vision.rows import unit_rows
 from visual_tracker.vision.sampling import candidates
@@ -39,8 +40,7 @@ class PairwiseModel:
         """See `PairwiseElm` for the last three."""
         self._random = random
         cells = hog(grey(sheet_of(image, np.array([box.grown(2)]), 2 * SIDE)[0]), BLOCK)
-        components = np.linalg.eigh(np.cov(cells.reshape(len(cells), -1)))[1]
-        self._projection = components[:, -GRADIENT_CHANNELS:].astype(np.float32)
+        self._projection = principal_axes(cells.astype(float), GRADIENT_CHANNELS).T.copy()
         self._elm = PairwiseElm(random, GRID * GRID * CHANNELS, nodes, RIDGE, target_pairs, memory)
         self._past = self._hidden(image, self._target_samples(box))
         self._seen = len(self._past)

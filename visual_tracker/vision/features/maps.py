@@ -40,13 +40,18 @@ def tones(patches: Array) -> Array:
     return np.tanh((opponent - mean) / (mean[:, :1] + DARKNESS)).reshape(*batch, 3, height // CELL, width // CELL)
 
 
+def principal_axes(cells: Array, kept: int, weights: Array | float = 1.0) -> Array:
+    """The `kept` directions, as rows, in which a map (channels, rows, columns) varies most."""
+    centred = ((cells - cells.mean((1, 2), keepdims=True)) * weights).reshape(len(cells), -1)
+    return np.ascontiguousarray(np.linalg.eigh(centred @ centred.T)[1][:, -kept:].T, np.float32)
+
+
 class CompactFeatures:
     """HOG, cut down to the directions in which it varies most around one target, and tones."""
 
     def __init__(self, patch: Image, kept: int = 10) -> None:
         cells = hog(grey(patch))
-        centred = ((cells - cells.mean((1, 2), keepdims=True)) * taper(cells.shape[1:])).reshape(CHANNELS, -1)
-        self._basis = np.ascontiguousarray(np.linalg.eigh(centred @ centred.T)[1][:, -kept:].T)
+        self._basis = principal_axes(cells, kept, taper(cells.shape[1:]))
 
     def __call__(self, patch: Image) -> Array:
         """A BGR patch as (channels, rows, columns), each channel with a mean near 0."""

@@ -32,8 +32,7 @@ class ParticleTracker(WatchedTracker[SomeParticleSettings]):
 
     def interrupt(self) -> None:
         super().interrupt()
-        if self._shape:
-            self._particles.forget_motion()
+        self._particles.forget_motion()
 
     @abc.abstractmethod
     def _build_models(self, image: Image, window: Box) -> None: ...

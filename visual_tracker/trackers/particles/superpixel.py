@@ -12,7 +12,7 @@ import numpy as np
 
 from visual_tracker.appearance.histogram_svm import HistogramSvmModel
 from visual_tracker.appearance.hue_proposals import HueModel
-from visual_tracker.trackers.particles import ParticleSettings, ParticleTracker
+from visual_tracker.trackers.particles.base import ParticleSettings, ParticleTracker
 from visual_tracker.trackers.settings import setting
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box

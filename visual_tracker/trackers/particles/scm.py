@@ -9,7 +9,7 @@ import dataclasses
 import math
 
 from visual_tracker.appearance.sparse.collaborative import CollaborativeModel
-from visual_tracker.trackers.particles import ParticleSettings, ParticleTracker
+from visual_tracker.trackers.particles.base import ParticleSettings, ParticleTracker
 from visual_tracker.trackers.result import Result, State
 from visual_tracker.trackers.settings import setting
 from visual_tracker.vision.arrays import Image

@@ -1,21 +1,19 @@
-"""The shared interference detector: whether to claim a sighting, how much to learn from it, and what to report."""
+"""Puts the monitor's decision into a result: its state, its confidence, and the names of what disturbs the target."""
 
 from __future__ import annotations
 
 import math
 
-from visual_tracker.appearance.evidence import most_covered
 from visual_tracker.appearance.occlusion import OcclusionMap
-from visual_tracker.appearance.target_model import Sighting, TargetModel
 from visual_tracker.appearance.views import Views
+from visual_tracker.trackers.monitor.evidence import learning_weight, most_covered
+from visual_tracker.trackers.monitor.model import Sighting, TargetModel
 from visual_tracker.trackers.result import Interference, Result, State
 from visual_tracker.vision.boxes import Box
 from visual_tracker.vision.poses import Pose
 
-LOSE_BELOW = -1.5
-LEARN_FROM, LEARN_FULLY = -2.0, 1.0
 DISTURBED_BELOW = 0.8
-"""These are evidence, in log odds."""
+"""Evidence, in log odds."""
 CHANCE_BIAS, CHANCE_SLOPE, LOST_CHANCE = 0.3, 0.6, 0.1
 """From evidence to the chance that the box overlaps the target by more than 0.5, as measured on annotated footage."""
 
@@ -29,28 +27,24 @@ EDGE_MARGIN = 1.5
 """A target that vanishes where a box this much larger meets the edge may have left, or may be covered."""
 
 
-class Detector:
-    def __init__(self, model: TargetModel, box: Box) -> None:
-        self.model = model
-        self.lost = False
+class Reporter:
+    def __init__(self, model: TargetModel, pose: Pose) -> None:
+        self._model = model
         self._covered, self._view_scores, self._relit = 0.0, (1.0, 1.0, 1.0), False
-        self._views = Views(model.scene, Pose(box))
-        self._occlusion = OcclusionMap(model.first_look)
-        self._last = Pose(box)
+        self._views = Views(model.scene, pose)
+        self._occlusion = OcclusionMap(model.first_descriptor)
+        self._last = pose
         self._left_view = self._at_edge = False
-
-    def lose(self) -> None:
-        if not self.lost:
-            self.lost = True
-            self.model.forget_doubtful()
 
     def claim(self, pose: Pose, sighting: Sighting) -> Result:
         """Report the target at `pose`, on the strength of the sighting."""
         evidence = sighting.evidence
-        scene, weight, box = self.model.scene, learning_weight(evidence), pose.upright
-        if sighting.look is not None:
+        scene, weight, box = self._model.scene, learning_weight(evidence), pose.upright
+        if sighting.descriptor is not None:
             self._view_scores, self._relit = self._views.update(scene, sighting.pose, weight)
-            self._covered = self._occlusion.update(sighting.look, weight, most_covered(sighting.cues, self.model.usual))
+            self._covered = self._occlusion.update(
+                sighting.descriptor, weight, most_covered(sighting.cues, self._model.mean)
+            )
         relit = self._relit or scene.since_light_step < RELIT_FOR
         self._left_view = self._at_edge = False
         self._note_edge(box)
@@ -63,15 +57,14 @@ class Detector:
             occluded_fraction=self._covered,
             view_scores=self._view_scores,
         )
-        self.lost, self._last = False, pose
+        self._last = pose
         state = State.INTERFERED if interference.causes or evidence < DISTURBED_BELOW else State.TRACKING
         chance = 1 / (1 + math.exp(-CHANCE_BIAS - CHANCE_SLOPE * evidence))
         return Result(box, state, chance, interference)
 
     def admit(self, box: Box, expected: Pose) -> Result:
         """Report the target as lost, with `box` as the guess. `expected` is where its motion would have taken it."""
-        self.lose()
-        scene = self.model.scene
+        scene = self._model.scene
         self._note_edge(expected.upright)
         relit = scene.since_light_step < RELIT_FOR or scene.is_blind
         moved = self._last.distance(expected) > LARGE_MOTION
@@ -83,10 +76,6 @@ class Detector:
 
     def _note_edge(self, box: Box) -> None:
         """These hold until the next claim, because the box of a tracker that has lost its target wanders."""
-        width, height = self.model.scene.width, self.model.scene.height
+        width, height = self._model.scene.width, self._model.scene.height
         self._at_edge |= not math.isclose(box.grown(EDGE_MARGIN).visible_fraction(width, height), 1.0)
         self._left_view |= box.visible_fraction(width, height) < IN_VIEW_ABOVE
-
-
-def learning_weight(evidence: float) -> float:
-    return min(max((evidence - LEARN_FROM) / (LEARN_FULLY - LEARN_FROM), 0.0), 1.0)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import dataclasses
 
 from visual_tracker.appearance.pairwise.model import PairwiseModel
-from visual_tracker.trackers.particles import ParticleSettings, ParticleTracker
+from visual_tracker.trackers.particles.base import ParticleSettings, ParticleTracker
 from visual_tracker.trackers.settings import setting
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import Box

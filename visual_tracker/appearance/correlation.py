@@ -1,7 +1,7 @@
 """Finds a target of known shape in a window: a regularised correlation filter, helped by colour.
 
-The quick filter learns each new look and says where the target is. The steady one is its long-run average, which is
-hard to lead astray, and says how much that place is like the target.
+The short-term filter learns each new look and says where the target is. The long-term one is its long-run
+average, which is hard to lead astray, and says how much that place is like the target.
 """
 
 from __future__ import annotations
@@ -13,7 +13,6 @@ import cv2
 from scipy import fft
 
 from visual_tracker.appearance.colour import ColourModel, colour_bins
-from visual_tracker.appearance.evidence import Cues
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box
 from visual_tracker.vision.correlation.regularised import RegularisedFilter
@@ -30,9 +29,9 @@ RAMP = 1.0
 REACH = 0.9
 """Sigma, in target sides, of the prior that prefers a window's middle."""
 FILTER_STEP, COLOUR_RATE = 1.2, 0.06
-STEADY_RATE, STEADY_EVERY = 0.08, 4
-STEADY_SAY = 0.6
-"""The steady filter's say in where the target is, beside the quick one's 1."""
+LONG_TERM_RATE, LONG_TERM_EVERY = 0.08, 4
+LONG_TERM_SAY = 0.6
+"""The long-term filter's say in where the target is, beside the short-term one's 1."""
 
 
 class Sample(NamedTuple):
@@ -47,13 +46,16 @@ class Fix(NamedTuple):
     """The best place in a window."""
 
     pose: Pose
-    cues: Cues
+    peak: float
+    second_peak: float
+    foreground: float
+    likeness: float
     sample: Sample
     box: Box
     """In the sample's pictures."""
 
 
-class Locator:
+class CorrelationModel:
     def __init__(self, scene: Scene, box: Box, cells: int, colour_weight: float) -> None:
         self.window = window = Window.around(box, PADDING, cells)
         self._scene, self._colour_weight = scene, colour_weight
@@ -61,40 +63,45 @@ class Locator:
         self._size = 2 * window.target[1], 2 * window.target[0]
         self._features = CompactFeatures(scene.cut(window.over(Pose(box)), window.grid))
         sample = self._sample(Pose(box), window)
-        self._quick = RegularisedFilter(sample.spectrum, window.target)
-        self._steady = copy.copy(self._quick)
+        self._short_term = RegularisedFilter(sample.spectrum, window.target)
+        self._long_term = copy.copy(self._short_term)
         self._colour = ColourModel(sample.bins, Box.around(window.grid[1], window.grid[0], *self._size))
-        self._lessons = 0
+        self._updates = 0
 
-    def branch(self) -> Locator:
+    def branch(self) -> CorrelationModel:
         """A copy that learns on its own. It is cheap, because learning replaces arrays and never writes to them."""
         branch = copy.copy(self)
-        branch._quick, branch._steady = copy.copy(self._quick), copy.copy(self._steady)
+        branch._short_term, branch._long_term = copy.copy(self._short_term), copy.copy(self._long_term)
         branch._colour = copy.copy(self._colour)
         return branch
 
-    def locate(self, near: Pose, guide: Locator | None = None) -> Fix:
-        """A `guide`, which is a branch, chooses the place; the cues are this locator's all the same."""
+    def locate(self, near: Pose, guide: CorrelationModel | None = None) -> Fix:
+        """A `guide`, which is a branch, chooses the place; the cues are this model's all the same."""
         sample = self._sample(near, self.window)
-        response, cover = self._steady.respond(sample.spectrum), self._colour.cover(sample.bins, *self._size)
-        guiding_cover = guide._colour.cover(sample.bins, *self._size) if guide else cover
-        guiding = (guide or self)._quick.respond(sample.spectrum) + STEADY_SAY * response
-        right, down, _ = find_peak(guiding + (1 + STEADY_SAY) * self._colour_weight * guiding_cover, self._prior)
+        response, foreground = (
+            self._long_term.respond(sample.spectrum),
+            self._colour.foreground(sample.bins, *self._size),
+        )
+        guiding_foreground = guide._colour.foreground(sample.bins, *self._size) if guide else foreground
+        guiding = (guide or self)._short_term.respond(sample.spectrum) + LONG_TERM_SAY * response
+        right, down, _ = find_peak(
+            guiding + (1 + LONG_TERM_SAY) * self._colour_weight * guiding_foreground, self._prior
+        )
 
         rows, columns = self.window.grid
         box = Box.around(columns + right, rows + down, *self._size)
         row, column = min(round(rows + down), 2 * rows - 1), min(round(columns + right), 2 * columns - 1)
         peak = float(response[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2].max())
         _blank(response, box)
-        standing_out = cover.item(row, column) - cv2.mean(cover)[0]
-        cues = Cues(peak, float(response.max()), standing_out, self._colour.likeness(sample.bins, box))
-        return Fix(self.window.moved(near, right / 2, down / 2), cues, sample, box)
+        standing_out = foreground.item(row, column) - cv2.mean(foreground)[0]
+        pose, likeness = self.window.moved(near, right / 2, down / 2), self._colour.likeness(sample.bins, box)
+        return Fix(pose, peak, float(response.max()), standing_out, likeness, sample, box)
 
     def scan(self, near: Pose, grid: tuple[int, int], count: int) -> list[tuple[float, Pose]]:
         """The best few places, with their scores, in a window of any size and with no prior."""
         sample = self._sample(near, Window(grid, self.window.target))
-        cover = self._colour.cover(sample.bins, *self._size)
-        response = self._steady.respond(sample.spectrum) + self._colour_weight * cover
+        foreground = self._colour.foreground(sample.bins, *self._size)
+        response = self._long_term.respond(sample.spectrum) + self._colour_weight * foreground
         found = []
         for _ in range(count):
             right, down, score = find_peak(response)
@@ -104,11 +111,13 @@ class Locator:
 
     def learn(self, fix: Fix, weight: float) -> None:
         (x, y), (rows, columns) = fix.box.centre, self.window.grid
-        self._quick.learn(fix.sample.spectrum, (x - columns) / 2, (y - rows) / 2, weight * FILTER_STEP)
+        self._short_term.learn(fix.sample.spectrum, (x - columns) / 2, (y - rows) / 2, weight * FILTER_STEP)
         self._colour.learn(fix.sample.bins, fix.box, weight * COLOUR_RATE)
-        self._lessons += 1
-        if weight == 1 and self._lessons % STEADY_EVERY == 0:
-            self._steady.approach(self._quick, max(STEADY_RATE, STEADY_EVERY / (self._lessons + STEADY_EVERY)))
+        self._updates += 1
+        if weight == 1 and self._updates % LONG_TERM_EVERY == 0:
+            self._long_term.approach(
+                self._short_term, max(LONG_TERM_RATE, LONG_TERM_EVERY / (self._updates + LONG_TERM_EVERY))
+            )
 
     def _sample(self, near: Pose, window: Window) -> Sample:
         patch = self._scene.cut(window.over(near), window.grid)

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from visual_tracker.appearance.target_model import TargetModel
+from visual_tracker.trackers.monitor.model import TargetModel
 from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.correlation.windows import fast_length
 from visual_tracker.vision.poses import Pose
@@ -41,18 +41,18 @@ class Search:
         """Call on each sure sighting. Now and then it searches a tile, to learn what else looks like the target."""
         if self._sightings >= self._survey_at:
             self._survey_at += min(max(self._sightings, SURVEY_EVERY[0]), SURVEY_EVERY[1])
-            self._model.note_impostors([pose for _, pose in self.next_places(target)], target)
+            self._model.note_distractors([pose for _, pose in self.next_places(target)], target)
         self._sightings += 1
 
     def next_places(self, expected: Pose) -> list[tuple[float, Pose]]:
         """The best places in the next tile, with their scores, best first."""
-        scene, locator = self._model.scene, self._model.locator
-        middle, grid = self._next_tile(expected) if self._whole_frame else (expected, locator.window.grid)
-        places = locator.scan(middle, grid, PLACES)
+        scene, correlation = self._model.scene, self._model.correlation
+        middle, grid = self._next_tile(expected) if self._whole_frame else (expected, correlation.window.grid)
+        places = correlation.scan(middle, grid, PLACES)
         return [each for each in places if each[1].box.visible_fraction(scene.width, scene.height) > LEAST_VISIBLE]
 
     def _next_tile(self, expected: Pose) -> tuple[Pose, tuple[int, int]]:
-        scene, window = self._model.scene, self._model.locator.window
+        scene, window = self._model.scene, self._model.correlation.window
         columns, xs = _tiling(scene.width, expected.box.width, window.target[1])
         rows, ys = _tiling(scene.height, expected.box.height, window.target[0])
         x, y = expected.box.centre

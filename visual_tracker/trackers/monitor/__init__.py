@@ -1,0 +1,1 @@
+"""What every tracker shares: the evidence, the decision to claim or admit, search and recovery."""
