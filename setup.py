@@ -7,7 +7,7 @@ from setuptools import find_packages, setup
 
 manifest = ElementTree.parse(Path(__file__).with_name("package.xml"))
 
-BAGS = ["rosbags>=0.10"]
+BAGS = ["mcap>=1.2.2", "rosbags>=0.11.7"]
 CLUSTER = ["distributed"]
 TEST = [*BAGS, *CLUSTER, "got10k", "hypothesis", "pytest", "six"]  # got10k imports six without declaring it
 LINT = ["import-linter~=2.15", "mypy~=2.5.0", "ruff~=0.17.8", "types-PyYAML"]
@@ -21,8 +21,12 @@ setup(
     maintainer_email=manifest.find("maintainer").get("email"),
     python_requires=">=3.10",
     packages=find_packages(include=["visual_tracker*"]),
-    package_data={"visual_tracker.media": ["definitions/*.msg"]},  # a link to msg/, for the bag writer
+    package_data={
+        "visual_tracker.media": ["definitions/*.msg"],  # a link to msg/, for the bag writer
+        "visual_tracker.evaluation.report": ["*.html"],
+    },
     install_requires=[
+        "Jinja2>=3.0",
         "matplotlib>=3.5",
         "numpy>=1.21",
         "opencv-contrib-python-headless>=4.5.4",

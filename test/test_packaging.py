@@ -13,9 +13,12 @@ ROSDEP_KEYS = {
     "PIL": "python3-pil",
     "cv2": "python3-opencv",
     "tkinter": "python3-tk",
-    **{name: f"python3-{name}" for name in ("matplotlib", "numpy", "rich", "scipy", "skimage", "sklearn", "yaml")},
+    **{
+        name: f"python3-{name}"
+        for name in ("jinja2", "matplotlib", "numpy", "rich", "scipy", "skimage", "sklearn", "yaml")
+    },
 }
-PIP_EXTRAS = {"dask", "distributed", "rosbags", "lz4", "backports", "compression"}
+PIP_EXTRAS = {"dask", "distributed", "rosbags", "mcap", "lz4", "backports", "compression"}
 """For clusters and for bags, with their codecs. rosdep has these only through pip."""
 
 

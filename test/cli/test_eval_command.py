@@ -8,7 +8,19 @@ import sys
 import numpy as np
 import pytest
 
-from support.recordings import BOX, cut_short, run, scene, write_bag, write_folder, write_sequence, write_truth
+from support.recordings import (
+    BOX,
+    IMAGE_TOPIC,
+    cut_short,
+    image_message,
+    run,
+    scene,
+    stamp_of,
+    write_bag,
+    write_folder,
+    write_sequence,
+    write_truth,
+)
 from visual_tracker.trackers import DEFAULT_TRACKER
 
 
@@ -79,6 +91,26 @@ def test_a_dask_cluster_gives_the_same_boxes(three_forms, tmp_path, score):
         score(*words, tmp_path / "there", running=("--scheduler", cluster.scheduler_address))
         assert cluster.scheduler.n_tasks == 6
     assert boxes_by_form(tmp_path / "there") == boxes_by_form(tmp_path / "here") != []
+
+
+def test_a_gap_in_the_stamps_gives_eval_and_track_the_same_states(tmp_path, score):
+    images = [*scene()[0][:6], *(np.roll(image, 150, axis=1) for image in scene()[0][6:])]
+    stamps = [stamp_of(frame + 60 * (frame >= 6)) for frame in range(12)]
+    bag = write_bag(
+        tmp_path / "run", [(IMAGE_TOPIC, image_message(*pair)) for pair in zip(images, stamps, strict=True)]
+    )
+    (tmp_path / "run.txt").write_text(f"{BOX}\n" * 12)
+    score(bag, "--save-boxes", tmp_path)
+    assert run("track", bag, "--box", BOX, "--out", tmp_path / "tracked.csv") == 0
+    scored, tracked = (
+        [
+            (row["state"], round(float(row["confidence"]), 3))
+            for row in csv.DictReader((tmp_path / name).read_text().splitlines())
+        ]
+        for name in (f"{DEFAULT_TRACKER}/run.csv", "tracked.csv")
+    )
+    assert len(scored) == 12
+    assert scored == tracked
 
 
 def test_saved_boxes_score_as_the_run_that_saved_them(three_forms, tmp_path, score):

@@ -14,7 +14,7 @@ import numpy as np
 from visual_tracker.evaluation.report.thumbnails import LossAlbum
 from visual_tracker.evaluation.tracker_options import TrackerChoice
 from visual_tracker.evaluation.truth.box_table import ABSENT, BoxTable
-from visual_tracker.stamps import SECOND
+from visual_tracker.targets import TargetSet
 from visual_tracker.trackers import Result, State
 from visual_tracker.trackers.result import CAUSES
 from visual_tracker.vision.arrays import Array, Image
@@ -84,30 +84,31 @@ def follow(
     thumbnails: bool = False,
     clock: Callable[[], float] = time.thread_time,
 ) -> dict[str, Trace]:
-    """Starts each tracker on the first usable true box and runs it to the end. Returns traces by label.
+    """Starts each tracker on the first usable true box and runs it to the end, as the node would. Traces by label.
 
     `saved` holds other trackers' answers for the same frames. The default clock is the CPU's, so that a busy machine
     does not count.
     """
     saved = saved or {}
-    trackers = {choice.label: choice.create() for choice in choices}
-    rows: dict[str, list[tuple[object, ...]]] = {label: [] for label in (*trackers, *saved)}
+    target_sets = {choice.label: TargetSet(choice.name, choice.settings) for choice in choices}
+    rows: dict[str, list[tuple[object, ...]]] = {label: [] for label in (*target_sets, *saved)}
     albums = {label: LossAlbum() for label in rows}
     first: Step | None = None
     for step in itertools.dropwhile(lambda step: not step.can_start, steps):
         first = first or step
-        stamp = (step.stamp_ns - first.stamp_ns) / SECOND
         for label in rows:
-            result, began = Result(step.truth or ABSENT, State.TRACKING, 1.0), clock()
+            began = clock()
             try:
                 if label in saved:
-                    result = result if step is first else saved[label].result_at(step.frame, step.stamp_ns)
-                elif step is first:
-                    trackers[label].init(step.image, step.truth, stamp)
+                    result = saved[label].result_at(step.frame, step.stamp_ns)
                 else:
-                    result = trackers[label].update(step.image, stamp)
+                    if step is first:
+                        target_sets[label].select(step.truth)
+                    result = target_sets[label].update(step.image, step.stamp_ns).targets[0].result
             except Exception as error:
                 raise ValueError(f"{label} failed on frame {step.frame}: {type(error).__name__}: {error}") from error
+            if step is first:
+                result = Result(step.truth or ABSENT, State.TRACKING, 1.0)
             rows[label].append(_record(step, result, np.nan if label in saved else clock() - began))
             if thumbnails:
                 albums[label].see(step.frame, step.image, step.truth, result)

@@ -31,11 +31,12 @@ class Clip:
         return cls(len(steps), steps.__getitem__)
 
     def play(self, start: int | None = None, reverse: bool = False, mirror: bool = False) -> Iterator[Step]:
-        """The steps from `start` to an end. In reverse the stamps are negated, so that time still advances."""
+        """The steps from `start` to an end. In reverse the stamps are mirrored, so that time still advances."""
         places = range(self.length)[start::-1] if reverse else range(self.length)[start:]
+        ends_ns = self.step_at(0).stamp_ns + self.step_at(self.length - 1).stamp_ns if reverse else 0
         for step in map(self.step_at, places):
             if reverse:
-                step = step._replace(stamp_ns=-step.stamp_ns)
+                step = step._replace(stamp_ns=ends_ns - step.stamp_ns)
             if mirror:
                 truth = step.truth and step.truth._replace(x=step.image.shape[1] - step.truth.x - step.truth.width)
                 step = step._replace(image=cv2.flip(step.image, 1), truth=truth)

@@ -36,7 +36,7 @@ def is_bag(path: Path) -> bool:
 
 def require_rosbags() -> None:
     if importlib.util.find_spec("rosbags") is None:
-        raise ValueError("bags need the rosbags library: pip install rosbags")
+        raise ValueError("bags need the rosbags library: pip install rosbags mcap")
 
 
 class Bag:

@@ -29,10 +29,10 @@ else:
 
 _MAX_RECORD_BYTES = 1 << 29
 """More than the largest frame; a longer record is damage."""
-_DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
-    b"zstd": zstd.ZstdDecompressor,
-    b"lz4": lz4.frame.LZ4FrameDecompressor,
-    b"bz2": bz2.BZ2Decompressor,
+_DECOMPRESSORS: dict[str, Callable[[], Any]] = {
+    "zstd": zstd.ZstdDecompressor,
+    "lz4": lz4.frame.LZ4FrameDecompressor,
+    "bz2": bz2.BZ2Decompressor,
 }
 _DAMAGE = (EOFError, LookupError, ValueError, OSError, RuntimeError, struct.error, sqlite3.Error, zstd.ZstdError)
 
@@ -67,9 +67,12 @@ class SalvagedFile:
         return (message for message in self._readable() if message[0].id in wanted)
 
     def _readable(self) -> _Messages:
-        with contextlib.suppress(*_DAMAGE):
-            yield from self._scan(self._path)
-            self.whole = True
+        try:
+            with contextlib.suppress(*_DAMAGE):
+                yield from self._scan(self._path)
+                self.whole = True
+        except ImportError:
+            raise ValueError(f"{self._path} has no usable index; to read it from its start: pip install mcap") from None
 
 
 def _connection(number: int, topic: str, message_type: str, definition: str = "") -> _Connection:
@@ -91,46 +94,47 @@ def _sized(file: BinaryIO) -> bytes:
     return _take(file, _number(file, 4))
 
 
-def _chunk(file: BinaryIO, size: int, compression: bytes) -> BinaryIO:
+def _unpacked(content: bytes, compression: str) -> BinaryIO:
     """As much of a chunk as there is."""
-    content = file.read(min(size, _MAX_RECORD_BYTES))
-    return io.BytesIO(_DECOMPRESSORS[compression]().decompress(content, _MAX_RECORD_BYTES))
+    return io.BytesIO(_DECOMPRESSORS[compression]().decompress(content, _MAX_RECORD_BYTES) if compression else content)
+
+
+class _OpenEnded(io.BufferedReader):
+    """Has no end to read, or `mcap` would drop the chunk that was cut, which may be all of a short recording."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(size) or b"\0"
 
 
 def _scan_mcap(path: Path) -> _Messages:
-    footer, schema, channel, message, chunk = 2, 3, 4, 5, 6
-    schemas = {0: ("", "")}
-    channels = {}
+    from mcap.exceptions import McapError
+    from mcap.records import Channel, Chunk, Footer, Message, Schema
+    from mcap.stream_reader import StreamReader
 
-    def records(file: BinaryIO) -> Iterator[tuple[int, BinaryIO]]:
-        while kind := file.read(1):
-            size = _number(file, 8)
-            if kind[0] != chunk:
-                yield kind[0], io.BytesIO(_take(file, size))
-                continue
-            _take(file, 28)  # times, size and checksum
-            compression, size = _sized(file), _number(file, 8)
-            if compression:  # the records of a plain chunk simply follow
-                yield from records(_chunk(file, size, compression))
+    def records(file: BinaryIO, in_chunk: bool = False) -> Iterator[Any]:
+        with contextlib.suppress(McapError):
+            for record in StreamReader(file, in_chunk, emit_chunks=True, record_size_limit=_MAX_RECORD_BYTES).records:
+                if isinstance(record, Chunk):
+                    yield from records(_unpacked(record.data, record.compression), in_chunk=True)
+                elif not isinstance(file, _OpenEnded) or file.peek(1):  # The last record is the one that was cut.
+                    yield record
 
-    with path.open("rb") as file:
-        file.seek(8)
-        for kind, record in records(file):
-            if kind == schema:
-                number, name, encoding, text = _number(record, 2), _sized(record), _sized(record), _sized(record)
-                schemas[number] = name.decode(), text.decode() if encoding == b"ros2msg" else ""
-            elif kind == channel:
-                number, its_schema = _number(record, 2), _number(record, 2)
-                channels[number] = _connection(number, _sized(record).decode(), *schemas[its_schema])
-            elif kind == message:
-                number, _, recorded_ns, _ = struct.unpack("<HIQQ", record.read(22))
-                yield channels[number], recorded_ns, record.read()
-            elif kind == footer:
+    schemas, channels = {0: ("", "")}, {}
+    with _OpenEnded(io.FileIO(path)) as file:
+        for record in records(file):
+            if isinstance(record, Schema):
+                schemas[record.id] = record.name, record.data.decode() if record.encoding == "ros2msg" else ""
+            elif isinstance(record, Channel):
+                channels[record.id] = _connection(record.id, record.topic, *schemas[record.schema_id])
+            elif isinstance(record, Message):
+                yield channels[record.channel_id], record.log_time, record.data
+            elif isinstance(record, Footer):
                 return
     raise EOFError
 
 
 def _scan_ros1(path: Path) -> _Messages:
+    """By hand, because only ROS 1's own `rosbag reindex` reads such a file."""
     message, chunk, connection = b"\x02", b"\x05", b"\x07"
     connections = {}
 
@@ -147,7 +151,8 @@ def _scan_ros1(path: Path) -> _Messages:
             if header[b"op"] != chunk:
                 yield header, _take(file, size)
             elif header[b"compression"] != b"none":
-                yield from records(_chunk(file, size or _MAX_RECORD_BYTES, header[b"compression"]))  # 0: unfinished
+                content = file.read(min(size or _MAX_RECORD_BYTES, _MAX_RECORD_BYTES))  # 0: unfinished
+                yield from records(_unpacked(content, header[b"compression"].decode()))
 
     with path.open("rb") as file:
         file.readline()

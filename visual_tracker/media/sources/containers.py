@@ -1,7 +1,7 @@
 """Tells whether a video file has lost its end, from the lengths that its container declares.
 
-Counting frames cannot: the count that OpenCV reports is too high for a trimmed clip, a variable frame rate,
-or a sound track that runs on.
+No library that rosdep offers can: OpenCV ends a cut file as it does a whole one, and its count of frames is too high
+for a trimmed clip, a variable frame rate, or a sound track that runs on.
 """
 
 from __future__ import annotations

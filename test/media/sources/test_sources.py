@@ -53,6 +53,11 @@ class Camera(http.server.BaseHTTPRequestHandler):
     """Sends Motion JPEG at /stream, and hangs up after a few frames."""
 
     def do_GET(self):
+        if self.path == "/list.m3u8":  # FFmpeg quotes the whole address of a segment that it cannot load.
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nabsent.ts\n#EXT-X-ENDLIST\n")
+            return
         if not self.path.startswith("/stream"):
             self.send_error(403)
             return
@@ -78,7 +83,8 @@ def camera(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("path", "status", "said"), [("/stream?key=hunter2", 0, "reconnecting"), ("/hunter2", 1, "cannot open")]
+    ("path", "status", "said"),
+    [("/stream?key=hunter2", 0, "reconnecting"), ("/hunter2", 1, "cannot open"), ("/list.m3u8", 1, "cannot open")],
 )
 def test_a_stream_reconnects_and_its_password_is_never_printed(camera, path, status, said):
     words = ["track", camera + path, "--box", BOX, "--tracker", "kcf", "--frames", "13"]
