@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from visual_tracker.evaluation.following import RECORD, Trace
+from visual_tracker.evaluation.following import RECORD, Step, Trace
 from visual_tracker.evaluation.jobs import Window
 from visual_tracker.evaluation.protocols import multi_start
 from visual_tracker.evaluation.protocols.clips import Clip, stored_clip
@@ -24,7 +24,8 @@ def picture(box):
     return image
 
 
-CLIP = Clip.in_memory([picture(box) for box in BOXES], BOXES)
+STEPS = [Step(n, round(n * 1e9 / 30), picture(box), Box(*box)) for n, box in enumerate(BOXES)]
+CLIP = Clip(len(STEPS), STEPS.__getitem__)
 
 
 def performed(event):

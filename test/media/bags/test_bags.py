@@ -16,7 +16,8 @@ from support.recordings import (
     write_bag,
     write_ros1_bag,
 )
-from visual_tracker.media.sources.opening import TruncatedError, open_source
+from visual_tracker.media.frames import TruncatedError
+from visual_tracker.media.sources.opening import open_source
 
 pytest.importorskip("rosbags")
 

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from support.recordings import BOX, cut_short, scene, write_folder, write_video
-from visual_tracker.media.sources.opening import TruncatedError, open_source
+from visual_tracker.media.frames import TruncatedError
+from visual_tracker.media.sources.opening import open_source
 from visual_tracker.media.urls import without_secrets
 
 

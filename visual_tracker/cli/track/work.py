@@ -15,8 +15,9 @@ from visual_tracker.cli.track.geometry import BagGeometry
 from visual_tracker.cli.track.results import Record, bag_results, csv_results, video_results
 from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
 from visual_tracker.media.demo import FIRST_BOX, DemoScene
+from visual_tracker.media.frames import Frame, FrameSource
 from visual_tracker.media.outputs import atomic_output, refuse_overwriting
-from visual_tracker.media.sources.opening import Frame, FrameSource, open_source
+from visual_tracker.media.sources.opening import open_source
 from visual_tracker.targets import Snapshot, TargetSet
 from visual_tracker.threads import limit_opencv_threads
 

@@ -5,30 +5,18 @@ from __future__ import annotations
 import contextlib
 import pickle
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import cv2
 
 from visual_tracker.evaluation.following import Step
-from visual_tracker.stamps import SECOND
-from visual_tracker.vision.arrays import Array, Image
-from visual_tracker.vision.boxes import Box
 
 
 @dataclass(frozen=True)
 class Clip:
     length: int
     step_at: Callable[[int], Step]
-
-    @classmethod
-    def in_memory(cls, images: Sequence[Image], boxes: Sequence[Box] | Array, rate: float = 30.0) -> Clip:
-        """One true box for each image, NaN where the target is absent."""
-        steps = [
-            Step(frame, round(frame * SECOND / rate), image, Box(*map(float, box)))
-            for frame, (image, box) in enumerate(zip(images, boxes, strict=True))
-        ]
-        return cls(len(steps), steps.__getitem__)
 
     def play(self, start: int | None = None, reverse: bool = False, mirror: bool = False) -> Iterator[Step]:
         """The steps from `start` to an end. In reverse the stamps are mirrored, so that time still advances."""

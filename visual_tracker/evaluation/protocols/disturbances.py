@@ -1,11 +1,4 @@
-"""The disturbance protocol: one scripted event on real footage, so that the truth about interference is known.
-
-With frames in memory:
-
-    clip = Clip.in_memory(images, boxes)
-    for trial in run_trials(choose_trackers(["kcf"]), clip, Props.cut_from(other_image, other_box), ["exit"]):
-        print(trial.label, trial.script.event, judge(trial.script, trial.trace))
-"""
+"""The disturbance protocol: one scripted event on real footage, so that the truth about interference is known."""
 
 from __future__ import annotations
 
@@ -31,7 +24,6 @@ from visual_tracker.evaluation.protocols.events import (
 )
 from visual_tracker.evaluation.tracker_options import TrackerChoice
 from visual_tracker.media.compositing import as_bgr
-from visual_tracker.trackers.settings import unknown_name
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import Box, overlap
 
@@ -94,8 +86,6 @@ def run_trials(
     image = clip.step_at(0).image
     props = props.suited_to(image)
     for orientation in orientations:
-        if orientation not in ORIENTATIONS:
-            raise ValueError(unknown_name("orientation", orientation, ORIENTATIONS))
         boxes = np.array([step.truth for step in clip.play(None, *ORIENTATIONS[orientation])])
         for event in events:
             script = write_script(event, boxes, image.shape[1], jump)

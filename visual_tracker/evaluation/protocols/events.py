@@ -9,7 +9,6 @@ import numpy as np
 
 from visual_tracker.evaluation.following import Step
 from visual_tracker.media import compositing
-from visual_tracker.trackers.settings import unknown_name
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box
 
@@ -46,8 +45,6 @@ class Script:
 
 def write_script(event: str, boxes: Array, image_width: int, jump: float = JUMP) -> Script:
     """The script for a window whose undisturbed true boxes are `boxes`."""
-    if event not in EVENTS:
-        raise ValueError(unknown_name("event", event, EVENTS))
     frame = np.arange(len(boxes))
     during = (frame >= EVENT_START) & (frame < EVENT_END)
     slid_in = np.clip((frame - EVENT_START + 1) / SLIDE_FRAMES, 0, 1)

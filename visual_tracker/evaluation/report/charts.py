@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import io
-import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.colors import to_hex
@@ -34,24 +32,14 @@ def curves(thresholds: Array, shares: Sequence[Array], x_label: str, title: str)
     return svg.getvalue()
 
 
-def timeline(trace: Trace) -> dict[str, Any]:
-    """Overlap and state by column. In a long run a column stands for several frames and shows the worst of them."""
+def timeline(trace: Trace) -> dict[str, Array]:
+    """Layers from 0 to 1. In a long run a column stands for several frames and shows the worst of them."""
     columns = min(len(trace.records), _MAX_COLUMNS)
     starts = np.arange(columns) * len(trace.records) // columns
     overlaps = np.fmin.reduceat(np.where(trace.present, trace.overlaps, np.nan), starts)
-    absent = np.logical_or.reduceat(trace["annotated"] & ~trace.present, starts)
-    known = np.flatnonzero(np.isfinite(overlaps))
+    known, states = np.flatnonzero(np.isfinite(overlaps)), np.minimum.reduceat(trace["state"], starts)
     return {
-        "overlaps": np.interp(np.arange(columns), known, overlaps[known]),  # Sparse ground truth is joined up.
-        "absent": _stretches(np.where(absent, "absent", "present")),
-        "states": _stretches([State(state).name.lower() for state in np.minimum.reduceat(trace["state"], starts)]),
+        "overlap": np.interp(np.arange(columns), known, overlaps[known]),  # Sparse ground truth is joined up.
+        "absent": np.logical_or.reduceat(trace["annotated"] & ~trace.present, starts),
+        **{state.name.lower(): states == state for state in State},
     }
-
-
-def _stretches(kinds: Iterable[str]) -> Iterator[tuple[str, int, int]]:
-    """The kind, start and length of each."""
-    start = 0
-    for kind, stretch in itertools.groupby(kinds):
-        length = len(list(stretch))
-        yield kind, start, length
-        start += length

@@ -15,12 +15,12 @@ import struct
 import sys
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import lz4.frame
 from rosbags.interfaces import MessageDefinition, MessageDefinitionFormat
-
-from visual_tracker.stamps import SECOND
+from rosbags.rosbag1.reader import Header, ReaderError, RecordType, read_bytes, read_uint32
+from rosbags.typesys.msg import normalize_msgtype
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -68,7 +68,7 @@ class SalvagedFile:
 
     def _readable(self) -> _Messages:
         try:
-            with contextlib.suppress(*_DAMAGE):
+            with contextlib.suppress(*_DAMAGE, ReaderError):
                 yield from self._scan(self._path)
                 self.whole = True
         except ImportError:
@@ -79,24 +79,10 @@ def _connection(number: int, topic: str, message_type: str, definition: str = ""
     return _Connection(number, topic, message_type, MessageDefinition(MessageDefinitionFormat.MSG, definition))
 
 
-def _take(file: BinaryIO, size: int) -> bytes:
-    content = file.read(min(size, _MAX_RECORD_BYTES))
-    if len(content) < size:
-        raise EOFError
-    return content
-
-
-def _number(file: BinaryIO, size: int) -> int:
-    return int.from_bytes(_take(file, size), "little")
-
-
-def _sized(file: BinaryIO) -> bytes:
-    return _take(file, _number(file, 4))
-
-
-def _unpacked(content: bytes, compression: str) -> BinaryIO:
+def _unpacked(content: bytes, compression: str) -> io.BufferedReader[Any]:
     """As much of a chunk as there is."""
-    return io.BytesIO(_DECOMPRESSORS[compression]().decompress(content, _MAX_RECORD_BYTES) if compression else content)
+    content = _DECOMPRESSORS[compression]().decompress(content, _MAX_RECORD_BYTES) if compression else content
+    return io.BufferedReader(io.BytesIO(content))
 
 
 class _OpenEnded(io.BufferedReader):
@@ -111,12 +97,12 @@ def _scan_mcap(path: Path) -> _Messages:
     from mcap.records import Channel, Chunk, Footer, Message, Schema
     from mcap.stream_reader import StreamReader
 
-    def records(file: BinaryIO, in_chunk: bool = False) -> Iterator[Any]:
+    def records(file: io.BufferedReader[Any], in_chunk: bool = False) -> Iterator[Any]:
         with contextlib.suppress(McapError):
             for record in StreamReader(file, in_chunk, emit_chunks=True, record_size_limit=_MAX_RECORD_BYTES).records:
                 if isinstance(record, Chunk):
                     yield from records(_unpacked(record.data, record.compression), in_chunk=True)
-                elif not isinstance(file, _OpenEnded) or file.peek(1):  # The last record is the one that was cut.
+                elif in_chunk or file.peek(1):  # The last record is the one that was cut.
                     yield record
 
     schemas, channels = {0: ("", "")}, {}
@@ -134,38 +120,25 @@ def _scan_mcap(path: Path) -> _Messages:
 
 
 def _scan_ros1(path: Path) -> _Messages:
-    """By hand, because only ROS 1's own `rosbag reindex` reads such a file."""
-    message, chunk, connection = b"\x02", b"\x05", b"\x07"
+    def records(file: io.BufferedReader[Any]) -> Iterator[tuple[Header, bytes]]:
+        while file.peek(1):
+            header, size = Header.read(file), min(read_uint32(file), _MAX_RECORD_BYTES)
+            if header.get_uint8("op") != RecordType.CHUNK:
+                yield header, read_bytes(file, size)
+            elif (compression := header.get_string("compression")) != "none":  # A plain chunk's records simply follow.
+                yield from records(_unpacked(file.read(size or _MAX_RECORD_BYTES), compression))  # 0: unfinished
+
     connections = {}
-
-    def fields(header: bytes) -> dict[bytes, bytes]:
-        file, found = io.BytesIO(header), {}
-        while file.tell() < len(header):
-            name, _, found[name] = _sized(file).partition(b"=")
-        return found
-
-    def records(file: BinaryIO) -> Iterator[tuple[dict[bytes, bytes], bytes]]:
-        while length := file.read(4):
-            header = fields(_take(file, int.from_bytes(length, "little")))
-            size = _number(file, 4)
-            if header[b"op"] != chunk:
-                yield header, _take(file, size)
-            elif header[b"compression"] != b"none":
-                content = file.read(min(size or _MAX_RECORD_BYTES, _MAX_RECORD_BYTES))  # 0: unfinished
-                yield from records(_unpacked(content, header[b"compression"].decode()))
-
     with path.open("rb") as file:
         file.readline()
         for header, content in records(file):
-            number = int.from_bytes(header.get(b"conn", b""), "little")
-            if header[b"op"] == connection:
-                about = fields(content)
-                message_type = about[b"type"].decode().replace("/", "/msg/")
-                definition = about[b"message_definition"].decode()
-                connections[number] = _connection(number, header[b"topic"].decode(), message_type, definition)
-            elif header[b"op"] == message:
-                seconds, nanoseconds = struct.unpack("<II", header[b"time"])
-                yield connections[number], seconds * SECOND + nanoseconds, content
+            if header.get_uint8("op") == RecordType.CONNECTION:
+                about = Header.read(io.BytesIO(struct.pack("<I", len(content)) + content))
+                number, topic = header.get_uint32("conn"), header.get_string("topic")
+                message_type = normalize_msgtype(about.get_string("type"))
+                connections[number] = _connection(number, topic, message_type, about.get_string("message_definition"))
+            elif header.get_uint8("op") == RecordType.MSGDATA:
+                yield connections[header.get_uint32("conn")], header.get_time("time"), content
     raise EOFError  # rosbags reads every ROS 1 bag that was finished
 
 

@@ -10,12 +10,10 @@ from visual_tracker.media.bags.reader import is_bag
 from visual_tracker.media.bags.source import BagSource
 from visual_tracker.media.decoding import ImageDecoder
 from visual_tracker.media.demo import DemoScene
-from visual_tracker.media.frames import Frame, FrameSource, TruncatedError, Warn
+from visual_tracker.media.frames import FrameSource, Warn
 from visual_tracker.media.sources.capture import LiveSource, VideoSource
 from visual_tracker.media.sources.folders import FolderSource
 from visual_tracker.media.urls import is_url, without_secrets
-
-__all__ = ["DEMO", "Frame", "FrameSource", "TruncatedError", "open_source"]
 
 DEMO = "demo"
 

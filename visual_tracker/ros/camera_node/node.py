@@ -10,7 +10,8 @@ from rclpy.node import Node
 from rclpy.time import Time
 from std_msgs.msg import Header
 
-from visual_tracker.media.sources.opening import FrameSource, open_source
+from visual_tracker.media.frames import FrameSource
+from visual_tracker.media.sources.opening import open_source
 from visual_tracker.ros.camera_node.outputs import CameraOutputs
 from visual_tracker.ros.camera_node.settings import CameraSettings
 from visual_tracker.ros.common.parameters import NodeParameters
