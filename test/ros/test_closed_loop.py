@@ -1,80 +1,41 @@
-"""Camera, tracker_node and follow_node in a loop over DDS."""
+"""The test world, tracker_node and follow_node in a loop over DDS."""
 
-import collections
 import math
 
 import numpy as np
 import pytest
 from geometry_msgs.msg import Twist
-from rclpy.time import Time
-from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, Image
-from std_msgs.msg import Header
 
-from support import simulated_robot as world
+from support.world import Mount, Person, Robot, World, door, room
+from support.world.nodes import follow_through_nodes
 from visual_tracker.media import demo
-from visual_tracker.ros.camera_node.calibration import pinhole
-from visual_tracker.ros.common.image_messages import raw_message
 
-DISTANCE = 1.5
-DELAY_FRAMES = 3
-"""100 ms from exposure to publication. The command takes effect a further frame later."""
-DURATION = 14.0
-EPOCH = 1000.0
+DISTANCE = 2.0
+HIDDEN_FROM, HIDDEN_UNTIL = 4.0, 5.5
 FOLLOW = {"targets": "tracker/targets"}
 
 
-def stamp(seconds):
-    return Time(seconds=EPOCH + seconds).to_msg()
-
-
-def drive(graph, robot):
-    """Rows of time, bearing, distance, speed and turn rate.
-
-    Simulated time waits for each command, so that the result does not depend on how busy the machine is.
-    """
-    tracker = {"initial_box": list(robot.box()), "target_height": world.TARGET_SIZE, "frame_timeout": 60}
-    graph.start("tracker_node", tracker | {"use_sim_time": True})
-    graph.start("follow_node", {"distance": DISTANCE, "turn_gain": 3, "timeout": 10, "use_sim_time": True}, FOLLOW)
-    commands, clock = graph.record(Twist, "cmd_vel"), graph.publisher(Clock, "/clock")
-    images, infos = graph.publisher(Image, "image"), graph.publisher(CameraInfo, "camera_info")
-    graph.wait_until(lambda: images.get_subscription_count() and infos.get_subscription_count(), "the tracker")
-    graph.wait_until(lambda: graph.node.count_publishers("cmd_vel"), "follow_node")
-
-    rows, in_transit = [], collections.deque()
-    while robot.time < DURATION:
-        in_transit.append(raw_message(robot.photograph(), Header(stamp=stamp(robot.time), frame_id="camera")))
-        clock.publish(Clock(clock=stamp(robot.time)))
-        commands.clear()
-        if len(in_transit) > DELAY_FRAMES:
-            infos.publish(pinhole(world.WIDTH, world.HEIGHT, world.FIELD_OF_VIEW))
-            images.publish(in_transit.popleft())
-            graph.wait_until(lambda: commands, "a command")
-        robot.advance(world.PERIOD)
-        if commands:
-            robot.speed, robot.turn_rate = commands[-1].linear.x, commands[-1].angular.z
-        rows.append((robot.time, *robot.sight(), robot.speed, robot.turn_rate))
-    return np.array(rows)
-
-
 def test_the_robot_follows_stops_while_the_target_is_hidden_and_resumes(graph):
-    time, bearing, distance, speed, turn_rate = drive(graph, world.SimulatedRobot()).T
-    moving = (speed != 0) | (turn_rate != 0)
-    hidden = (time >= world.HIDDEN_FROM) & (time <= world.HIDDEN_UNTIL)
-    stopped_after = time[moving & (time <= world.HIDDEN_UNTIL)].max() + world.PERIOD - world.HIDDEN_FROM
-    following = ((time > 2) & (time < world.HIDDEN_FROM)) | (time > world.HIDDEN_UNTIL + 2.5)
-    print(
-        f"bearing up to {np.degrees(abs(bearing[following]).max()):.1f}°, {distance[following].min():.2f} to "
-        f"{distance[following].max():.2f} m, stopped after {stopped_after:.2f} s, ended at {distance[-1]:.2f} m"
-    )
+    def slide(time):
+        return 0, np.interp(time, [HIDDEN_FROM - 0.4, HIDDEN_FROM, HIDDEN_UNTIL, HIDDEN_UNTIL + 0.4], [4, 0, 0, -4]), 0
 
-    assert abs(bearing[following]).max() < math.radians(10)
-    # A proportional controller trails a target that walks at 0.2 m/s by 0.2 m.
-    assert abs(distance[following] - DISTANCE).max() < 0.4
-    assert not moving[hidden & (time >= world.HIDDEN_FROM + 0.3)].any()
-    assert moving[(time > world.HIDDEN_UNTIL) & (time < world.HIDDEN_UNTIL + 1)].any()
-    assert abs(bearing[-1]) < math.radians(2)
-    assert distance[-1] == pytest.approx(DISTANCE, rel=0.1)
+    walker = Person([(0, 3, 0.4), (3.5, 4, -0.1), (6.5, 4, -0.1), (8, 4.4, 0.1)])
+    world = World([walker], [*room(), *door(3.2, -0.6, 0.6, shift=slide)])
+    truths, commands = follow_through_nodes(graph, world, 12, follower={"distance": DISTANCE})
+    time, speed, turn_rate = commands.T
+    moving = (speed != 0) | (turn_rate != 0)
+
+    assert max(abs(truth.bearing) for truth in truths) < math.radians(10)
+    assert not moving[(time >= HIDDEN_FROM + 0.3) & (time <= HIDDEN_UNTIL)].any()
+    assert moving[(time > HIDDEN_UNTIL) & (time < HIDDEN_UNTIL + 1.5)].any()
+    assert abs(truths[-1].bearing) < math.radians(2)
+    assert truths[-1].range == pytest.approx(DISTANCE, rel=0.1)
+
+
+def test_with_depth_a_low_camera_closes_on_a_person_whom_the_image_cuts(graph):
+    world = World([Person([(0, 2.5, 0.3)])], robot=Robot(Mount(height=0.3)))
+    truths, _ = follow_through_nodes(graph, world, 5, depth=True)
+    assert truths[-1].distance == pytest.approx(1.6, abs=0.15)  # Depth is to their back, not their axis.
 
 
 def test_killing_the_camera_stops_the_robot(graph):

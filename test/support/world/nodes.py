@@ -1,0 +1,59 @@
+"""The closed loop through tracker_node and follow_node, over DDS. This module alone needs ROS."""
+
+import collections
+
+import numpy as np
+from geometry_msgs.msg import Twist
+from rclpy.time import Time
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
+
+from support.world.chain import EPOCH_NS
+from visual_tracker.ros.common.image_messages import raw_message
+from visual_tracker.stamps import SECOND
+
+CAMERA_FRAME = "camera_optical"
+
+
+def follow_through_nodes(graph, world, seconds, rate=15.0, *, depth=False, tracker=None, follower=None, delay=1):
+    """The target's Truth in each frame, and rows of time, speed and turn rate. `tracker` and `follower` are parameters.
+
+    Frames are published `delay` frames after their exposure. Simulated time waits for each command, so that the result
+    does not depend on how busy the machine is.
+    """
+    height, first_box = 0.0 if depth else world.people[0].height, list(map(float, world.view().truths[0].box))
+    defaults = {"initial_box": first_box, "target_height": height, "frame_timeout": 60, "use_sim_time": True}
+    graph.start("tracker_node", defaults | (tracker or {}))
+    graph.start("follow_node", {"timeout": 10, "use_sim_time": True} | (follower or {}), {"targets": "tracker/targets"})
+    commands, clock = graph.record(Twist, "cmd_vel"), graph.publisher(Clock, "/clock")
+    camera = [graph.publisher(*topic) for topic in ((CameraInfo, "camera_info"), (Image, "depth"), (Image, "image"))]
+    graph.wait_until(lambda: all(publisher.get_subscription_count() for publisher in camera), "the tracker")
+    graph.wait_until(lambda: graph.node.count_publishers("cmd_vel"), "follow_node")
+
+    truths, rows, in_transit = [], [], collections.deque()
+    for _ in range(round(seconds * rate)):
+        view, stamp = world.view(), Time(nanoseconds=EPOCH_NS + round(world.time * SECOND)).to_msg()
+        in_transit.append(_messages(world.sensor, view, Header(stamp=stamp, frame_id=CAMERA_FRAME), depth))
+        clock.publish(Clock(clock=stamp))
+        commands.clear()
+        if len(in_transit) > delay:
+            for publisher, message in zip(camera, in_transit.popleft(), strict=True):
+                if message:
+                    publisher.publish(message)
+            graph.wait_until(lambda: commands, "a command")
+        command = commands[-1] if commands else Twist()
+        truths.append(view.truths[0])
+        rows.append((world.time, command.linear.x, command.angular.z))
+        world.robot.command(command.linear.x, command.angular.z)
+        world.advance(1 / rate)
+    return truths, np.array(rows)
+
+
+def _messages(sensor, view, header, with_depth):
+    lens = {name: getattr(sensor.info(), name) for name in ("width", "height", "distortion_model", "k", "d", "p")}
+    depth = None
+    if with_depth:
+        depth = raw_message(view.depth.view(np.uint8), header)
+        depth.encoding, depth.width = "32FC1", sensor.size[0]
+    return CameraInfo(header=header, **lens), depth, raw_message(view.image, header)
