@@ -12,7 +12,7 @@ from visual_tracker.vision.features.hog import hog
 from visual_tracker.vision.features.maps import tones
 from visual_tracker.vision.patches import grey
 from visual_tracker.vision.poses import Pose
-from visual_tracker.vision.rows import unit_rows
+from visual_tracker.vision.rows import energies
 from visual_tracker.vision.scene import Scene
 
 CONTEXT = 1.6
@@ -48,4 +48,4 @@ class Describer:
 def normalised(maps: Array, weights: Array | float = 1.0) -> Array:
     """Each map with its channels' means taken out, weighted, and scaled to unit norm."""
     centred = (maps - maps.mean((2, 3), keepdims=True)) * weights
-    return unit_rows(centred.reshape(len(maps), -1), 1e-12).reshape(maps.shape)
+    return centred / (np.sqrt(energies(centred.reshape(len(maps), -1))) + 1e-6)[:, None, None, None]
