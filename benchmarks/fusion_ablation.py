@@ -21,7 +21,6 @@ PARTS = {
     "Whole-frame search": {"search": False},
     "Long-run averaging in the steady filter": {"appearance.correlation.LONG_TERM_RATE": 1.0},
     "Remembered looks and impostors": {"trackers.monitor.evidence.MARGIN": 0.0, "trackers.monitor.evidence.BIAS": -1.7},
-    "Slip check": {"trackers.monitor.evidence.DRIFT": 0.0},
     "Following through a loss": {"trackers.monitor.recovery.HOPELESS_BELOW": math.inf},
     "Motion and camera shift": {"trackers.monitor.motion.MOMENTUM": 0.0, "vision.scene.LEAST_AGREEMENT": math.inf},
 }

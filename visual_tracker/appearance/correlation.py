@@ -13,13 +13,12 @@ import cv2
 from scipy import fft
 
 from visual_tracker.appearance.colour import ColourModel, colour_bins
-from visual_tracker.vision.arrays import Array, Image
+from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.boxes import Box
 from visual_tracker.vision.correlation.regularised import RegularisedFilter
 from visual_tracker.vision.correlation.responses import bell, find_peak, flat_taper
 from visual_tracker.vision.correlation.windows import Window
 from visual_tracker.vision.features.maps import CompactFeatures, halved
-from visual_tracker.vision.patches import grey
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
@@ -35,11 +34,10 @@ LONG_TERM_SAY = 0.6
 
 
 class Sample(NamedTuple):
-    """A window of a frame. Its pictures, like the responses to it, have two pixels to a cell."""
+    """A window of a frame. Its colour bins, like the responses to it, have two pixels to a cell."""
 
     spectrum: Array
     bins: Array
-    pixels: Image
 
 
 class Fix(NamedTuple):
@@ -121,9 +119,9 @@ class CorrelationModel:
 
     def _sample(self, near: Pose, window: Window) -> Sample:
         patch = self._scene.cut(window.over(near), window.grid)
-        features, pixels = self._features(patch), halved(patch)
+        features = self._features(patch)
         features *= flat_taper(window.grid, round(RAMP * window.side) + 1)
-        return Sample(fft.rfft2(features), colour_bins(pixels), grey(pixels))
+        return Sample(fft.rfft2(features), colour_bins(halved(patch)))
 
 
 def _blank(response: Array, box: Box) -> None:

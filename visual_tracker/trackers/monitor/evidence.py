@@ -13,7 +13,7 @@ PEAK, PEAK_RATIO, SECOND_PEAK = 4.0, 3.0, 4.0
 LIKENESS_RATIO, DISTINCT_LIKENESS, DISTINCT_COVER = 2.0, 1.5, 4.0
 EVEN_LIKENESS, EVEN_COVER = 0.8, 0.6
 """The ratios at which colour speaks neither for a place nor against it."""
-FIRST, MARGIN, DRIFT, OUTSIDE = 1.0, 3.5, 5.0, 4.5
+FIRST, MARGIN, OUTSIDE = 1.0, 3.5, 4.5
 LOSE_BELOW = -1.5
 LEARN_FROM, LEARN_FULLY = -2.0, 1.0
 DISTINCT_ABOVE, COVER_SLACK = 0.5, 0.1
@@ -33,8 +33,6 @@ class Cues(NamedTuple):
     """Its look's cosine with the first frame's."""
     margin: float = 0.0
     """Its look's best cosine with the target's looks, less its best with an distractor's."""
-    drift: float = 0.0
-    """How much better it matches what was beside the target than the target."""
     outside: float = 0.0
     """The share of its box that is outside the image."""
 
@@ -51,7 +49,6 @@ def weigh(cues: Cues, mean: Cues) -> float:
         + max(mean.foreground, 0.0) * colour
         + FIRST * cues.first
         + MARGIN * min(cues.margin, MAX_MARGIN)
-        - DRIFT * cues.drift
         - OUTSIDE * cues.outside
     )
 

@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from visual_tracker.appearance.backdrop import Backdrop
 from visual_tracker.appearance.correlation import CorrelationModel, Fix
 from visual_tracker.appearance.descriptors import Describer
 from visual_tracker.trackers.monitor.evidence import Cues, weigh
@@ -56,7 +55,6 @@ class TargetModel:
         """The most that anything else has scored lately."""
         first = self.correlation.locate(Pose(box))
         self.mean = _cues(first)._replace(peak=FIRST_PEAK * first.peak)
-        self._backdrop = Backdrop(first.sample.pixels, first.box)
         self._sure = self.correlation.branch()
         self._examined: Cues | None = None
         self._updates = self._examine_at = 0
@@ -81,12 +79,11 @@ class TargetModel:
     def _examine(self, fix: Fix) -> Sighting:
         descriptor = self.descriptors([fix.pose])[0]
         first, margin = self.gallery.compare(descriptor)
-        drift = self._backdrop.drift(fix.sample.pixels, fix.box)
-        return self._weighed(fix, descriptor, _cues(fix)._replace(first=first, margin=margin, drift=drift))
+        return self._weighed(fix, descriptor, _cues(fix)._replace(first=first, margin=margin))
 
     def _weighed(self, fix: Fix, descriptor: Array | None, of_look: Cues) -> Sighting:
         outside = 1 - fix.pose.upright.visible_fraction(self.scene.width, self.scene.height)
-        cues = _cues(fix)._replace(first=of_look.first, margin=of_look.margin, drift=of_look.drift, outside=outside)
+        cues = _cues(fix)._replace(first=of_look.first, margin=of_look.margin, outside=outside)
         return Sighting(fix, descriptor, cues, weigh(cues, self.mean))
 
     def learn(self, sighting: Sighting, weight: float) -> None:
@@ -106,7 +103,6 @@ class TargetModel:
             self._sure = self.correlation.branch()
         if self._updates % REMEMBER_EVERY == 0:
             self.gallery.remember()
-            self._backdrop.keep(sighting.fix.sample.pixels, sighting.fix.box)
 
     def note_distractors(self, places: Sequence[Pose], target: Pose) -> None:
         """What is seen elsewhere while the target is in sight cannot be the target later. `places` are best first."""

@@ -35,7 +35,7 @@ class Monitor:
             if sighting.evidence > (LOSE_BELOW if sighting.explained else bar_for(self._model.distractor_evidence)):
                 self._motion.observe(sighting.pose, elapsed)
                 return self._claim(sighting)
-            loss = self._lose(unbroken=sighting.explained, continuous=self._model.scene.camera_shift() is not None)
+            loss = self._lose(unbroken=sighting.explained)
         found = loss.step(elapsed)
         if not found:
             return self._reporter.admit((loss.guess or self._motion.pose).upright, self._motion.pose)
@@ -60,20 +60,20 @@ class Monitor:
     def interrupt(self) -> None:
         self.settle()
         self._motion.restart(self._motion.pose)
-        self._lose(unbroken=False, continuous=False)
+        self._lose(unbroken=False)
 
     def _claim(self, sighting: Sighting) -> Result:
         self._unlearnt = sighting
         return self._reporter.claim(self._motion.pose, sighting)
 
-    def _lose(self, unbroken: bool, continuous: bool) -> Recovery | Wait:
+    def _lose(self, unbroken: bool) -> Recovery | Wait:
         model, start = self._model, self._motion.pose
         guide = model.correlation if unbroken else None
         if not self._loss:
             model.roll_back()
         self._motion.pose = self._sure_pose.at(*start.box.centre)
         self._loss = (
-            Recovery(model, self._locator, self._motion, self._search, start, guide, continuous)
+            Recovery(model, self._locator, self._motion, self._search, start, guide)
             if self._searches
             else Wait(model, self._locator, self._motion)
         )

@@ -31,9 +31,6 @@ ROAMING = 2.0
 SHAPE_PULL = 0.1
 """Clutter bends a candidate's shape at random, so each frame pulls it back toward the target's by this share."""
 SAME_PLACE = 0.5
-TWIN_WITHIN, TWIN_BEYOND = 0.5, 1.5
-"""Seconds and target sides."""
-TWIN_ABOVE, TWIN_GONE_BELOW = -1.0, -3.0
 
 
 class Wait:
@@ -61,15 +58,13 @@ class Recovery:
         search: Search,
         start: Pose,
         guide: CorrelationModel | None,
-        continuous: bool,
     ) -> None:
-        """`guide` has learnt whatever was followed into the loss. After a cut, the scene is not `continuous`."""
+        """`guide` has learnt whatever was followed into the loss."""
         self._model, self._locator, self._expected, self._search = model, locator, expected, search
         self._motion = Motion(model.scene, start)
-        self.guide, self._continuous = guide, continuous
+        self.guide = guide
         self.belief = Belief()
         self._unseen = 0.0
-        self._twin: Motion | None = None
         search.restart()
 
     @property
@@ -81,11 +76,10 @@ class Recovery:
     def step(self, elapsed: float) -> Sighting | None:
         """Look in the current frame, and return the target if it has been verified."""
         self._unseen += elapsed
-        for motion in filter(None, (self._expected, self._motion, self._twin)):
+        for motion in (self._expected, self._motion):
             motion.follow_jerk()
         self._expected.coast(elapsed)
         expected = self._expected.pose
-        self._watch_twin(elapsed)
         candidate = self._follow(expected, elapsed)
         evidence = candidate.evidence - (0.0 if self.guide else self._distance_cost(candidate.pose, expected))
         self.belief.add(evidence)
@@ -94,17 +88,14 @@ class Recovery:
 
         if other := self._best_elsewhere(candidate.pose, expected):
             challenge = other.evidence - self._distance_cost(other.pose, expected)
-            if self._is_twin(other, expected):
-                self._twin = Motion(self._model.scene, other.pose)
-            elif self._gives_way(other, challenge - max(self.belief.evidence, evidence)):
+            if self._gives_way(other, challenge - max(self.belief.evidence, evidence)):
                 candidate, self.guide, self.belief = other, None, Belief()
                 self.belief.add(challenge)
                 self._motion.restart(candidate.pose)
 
         if self.guide:
             self.guide.learn(candidate.fix, GUIDE_WEIGHT)
-        rivals = min(self._model.distractor_evidence, TWIN_ABOVE) if self._twin else self._model.distractor_evidence
-        if self.belief.verified(rivals, self._unseen if self.guide else math.inf):
+        if self.belief.verified(self._model.distractor_evidence, self._unseen if self.guide else math.inf):
             self._model.correlation = self.guide or self._model.correlation
             return candidate
         if self.guess:
@@ -121,28 +112,9 @@ class Recovery:
         """The first candidate may be the target in a new look, so it is not given up for mere clutter."""
         return margin > LOYALTY and other.evidence > PLAUSIBLE_ABOVE if self.guide else margin > 0
 
-    def _is_twin(self, sighting: Sighting, expected: Pose) -> bool:
-        """Among known look-alikes, one that is far away just after the loss was there while the target was here."""
-        return (
-            self._twin is None
-            and self._continuous
-            and self._unseen < TWIN_WITHIN
-            and min(self._model.distractor_evidence, sighting.evidence) > TWIN_ABOVE
-            and expected.distance(sighting.pose) > TWIN_BEYOND + ROAMING * self._unseen
-        )
-
-    def _watch_twin(self, elapsed: float) -> None:
-        """Following it keeps it out of the search, however its look changes."""
-        if self._twin:
-            twin = self._model.sight(self._twin.expected(elapsed))
-            self._twin.observe(twin.pose, elapsed)
-            if twin.evidence < TWIN_GONE_BELOW:
-                self._twin = None
-
     def _best_elsewhere(self, candidate: Pose, expected: Pose) -> Sighting | None:
         """Looks are cheap, so they choose the one place in the next tile that is worth a full sighting."""
-        taken = [candidate, self._twin.pose] if self._twin else [candidate]
-        places = [each for each in self._search.next_places(expected) if min(map(each[1].distance, taken)) > SAME_PLACE]
+        places = [each for each in self._search.next_places(expected) if each[1].distance(candidate) > SAME_PLACE]
         if not places:
             return None
         looks = self._model.descriptors([pose for _, pose in places])
