@@ -204,6 +204,17 @@ def test_disturbances_catch_a_tracker_that_always_claims_its_box(tmp_path, score
     assert "Hidden frames admitted" in (tmp_path / "index.html").read_text()
 
 
+def test_the_slow_traps_leave_the_figures_of_the_sudden_events_alone(tmp_path, score):
+    images, boxes = scene()
+    write_sequence(tmp_path / "run", (images + images[::-1]) * 6, [*boxes, *boxes[::-1]] * 6)
+    words = (tmp_path / "run", "--tracker", "kcf:watch=false", "--protocol", "disturbance", "--orientations", "plain")
+    (sudden,) = score(*words, "--events", "occlusion")["trackers"].values()
+    (both,) = score(*words, "--events", "occlusion,slow_cover,absence", "--report", tmp_path)["trackers"].values()
+    assert (both["held"], both["admitted"]) == (sudden["held"], sudden["admitted"])
+    assert (both["cover_admitted"], both["absence_astray"]) == (0, 1)
+    assert "Absence: astray" in (tmp_path / "index.html").read_text()
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

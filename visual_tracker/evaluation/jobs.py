@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,20 +11,24 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from visual_tracker.evaluation.following import Trace, follow
+from visual_tracker.evaluation.following import Step, Trace, follow
 from visual_tracker.evaluation.metrics import accuracy, update_ms
-from visual_tracker.evaluation.protocols import multi_start
+from visual_tracker.evaluation.protocols import multi_start, people, traps
 from visual_tracker.evaluation.protocols.clips import stored_clip
-from visual_tracker.evaluation.protocols.disturbances import ORIENTATIONS, Props, judge, run_trials
+from visual_tracker.evaluation.protocols.disturbances import ORIENTATIONS, Props, sudden_trial, suited_to, window_steps
 from visual_tracker.evaluation.protocols.events import EVENTS, JUMP, WINDOW_FRAMES
+from visual_tracker.evaluation.report.contact_sheet import strip
 from visual_tracker.evaluation.summary import Outcome, Run
 from visual_tracker.evaluation.tracker_options import TrackerChoice
 from visual_tracker.evaluation.truth.box_topics import read_table
 from visual_tracker.evaluation.truth.datasets import Recording
-from visual_tracker.evaluation.truth.footage import Footage, open_footage
+from visual_tracker.evaluation.truth.footage import Footage, open_footage, open_frames
+from visual_tracker.evaluation.truth.mot import read_people, stated_rate
 from visual_tracker.evaluation.truth.saved_boxes import saved_file
 from visual_tracker.media import demo
 from visual_tracker.media.bags.reader import is_bag
+from visual_tracker.stamps import DEFAULT_RATE, SECOND
+from visual_tracker.vision.arrays import Image
 
 Advance = Callable[[float], None]
 """Is told each share of the work that is done."""
@@ -41,6 +45,18 @@ class Window:
     board_from: Sequence[Recording] = ()
     """Other clips; the first that can be read is used, and with none, the demo scene."""
     decoy_from: Sequence[Recording] = ()
+    elsewhere: Sequence[Recording] = ()
+    """The clips that are shown while the target is absent."""
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """Which of a sequence's trials the people protocol runs."""
+
+    directions: Sequence[str] = people.DIRECTIONS
+    part: int = 0
+    parts: int = 1
+    """Several workers may share them."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +69,7 @@ class Job:
     """More than one makes it the multi-start protocol."""
     window: Window | None = None
     thumbnails: bool = False
+    crowd: Crowd | None = None
 
     @property
     def name(self) -> str:
@@ -61,8 +78,9 @@ class Job:
 
 def run_job(job: Job, advance: Advance = lambda share: None) -> Outcome:
     cv2.setNumThreads(1)  # As in the node. A cluster's workers were started without our environment.
-    outcome = Outcome(job.name)
     try:
+        if job.crowd:
+            return _outcome(job, list(_people(job, job.crowd, advance)))
         with open_footage(job.recording) as footage:
             if job.window:
                 runs = list(_disturbed(job, job.window, footage, advance))
@@ -70,12 +88,16 @@ def run_job(job: Job, advance: Advance = lambda share: None) -> Outcome:
                 runs = list(_multi_start(job, footage, advance) if job.starts > 1 else _one_pass(job, footage, advance))
     except (ValueError, OSError) as error:
         return Outcome(job.name, problem=str(error))
+    return _outcome(job, runs, footage.problems, footage.notes)
+
+
+def _outcome(job: Job, runs: list[tuple[str, Run]], problems: Sequence[str] = (), notes: Sequence[str] = ()) -> Outcome:
+    outcome = Outcome(job.name, notes=list(notes))
     for label, run in runs:
         outcome.runs.setdefault(label, []).append(run)
-    outcome.notes = footage.notes
-    if footage.problems:
-        more = f" (and {len(footage.problems) - 1} more)" * (len(footage.problems) > 1)
-        outcome.problem = f"{footage.problems[0]}{more}; the frames that could be read are scored"
+    if problems:
+        more = f" (and {len(problems) - 1} more)" * (len(problems) > 1)
+        outcome.problem = f"{problems[0]}{more}; the frames that could be read are scored"
     return outcome
 
 
@@ -105,16 +127,63 @@ def _scored(name: str, trace: Trace, job: Job, footage: Footage) -> Run:
     return Run(name, trace, figures, dict.fromkeys(job.recording.attributes, figures) | groups)
 
 
+def _people(job: Job, crowd: Crowd, advance: Advance) -> Iterator[tuple[str, Run]]:
+    truth_file = job.recording.truth_file
+    if truth_file is None:
+        raise ValueError("it has no ground truth; the people protocol needs gt/gt.txt, or --truth FILE")
+    everyone = read_people(truth_file)
+    with open_frames(job.recording) as source:
+        rate = stated_rate(job.recording.source) or source.rate or DEFAULT_RATE
+        steps = (Step(frame.index, round(frame.index * SECOND / rate), frame.image, None) for frame in source)
+        with stored_clip(steps) as clip:
+            if everyone.frames.max(initial=0) >= clip.length:
+                last = everyone.frames.max(initial=0) + 1
+                raise ValueError(f"there are {clip.length} frames, but {truth_file} names frame {last}")
+            height, width = clip.step_at(0).image.shape[:2]
+            trials = list(people.plan_trials(everyone, clip.length, (width, height), rate, crowd.directions))
+            if not trials:
+                raise ValueError(f"nobody in {truth_file} is clearly in view, and then seen for long enough")
+            starts = np.cumsum([0, *(len(trial.frames) for trial in trials)])
+            for trial in itertools.compress(trials, starts * crowd.parts // starts[-1] == crowd.part):
+                for label, trace in follow(job.choices, trial.steps(clip)).items():
+                    figures = people.judge(trial, trace, rate)
+                    if job.thumbnails and figures["astray"]:
+                        trace.thumbnails = list(strip(trace, lambda frame: clip.step_at(frame).image))
+                    name = f"person {trial.person}, {trial.direction}"
+                    yield label, Run(name, trace, figures, {trial.direction: figures}, bool(figures["astray"]))
+                advance(len(trial.frames) * crowd.parts / starts[-1])
+
+
 def _disturbed(job: Job, window: Window, footage: Footage, advance: Advance) -> Iterator[tuple[str, Run]]:
     props = Props(_props(window.board_from).board, _props(window.decoy_from).decoy)
-    steps = (step for step in footage.steps(window.start + WINDOW_FRAMES) if step.frame >= window.start)
-    with stored_clip(steps) as clip:
-        trials = run_trials(job.choices, clip, props, window.events, window.orientations, window.jump, job.thumbnails)
-        for label, orientation, script, trace in trials:
-            figures = judge(script, trace) | {"update_ms": update_ms(trace)}
-            shown = dataclasses.replace(trace, thumbnails=[]) if figures["held"] else trace
-            yield label, Run(f"{script.event}, {orientation}", shown, figures, {script.event: figures})
-            advance(1 / (len(job.choices) * len(window.events) * len(window.orientations)))
+    frames = WINDOW_FRAMES if set(window.events) <= set(EVENTS) else traps.TRAP_FRAMES
+    steps = (step for step in footage.steps(window.start + frames) if step.frame >= window.start)
+    with stored_clip(window_steps(steps)) as clip:
+        props = Props(*suited_to(clip.step_at(0).image, props))
+        for orientation, event in itertools.product(window.orientations, window.events):
+            if event in EVENTS:
+                trial = sudden_trial(event, clip, ORIENTATIONS[orientation], props, window.jump)
+            else:
+                trial = traps.trial(event, clip, ORIENTATIONS[orientation], props.board, _pictures(window.elsewhere))
+            for label, trace in follow(job.choices, trial.steps, thumbnails=job.thumbnails).items():
+                figures = trial.judge(trace)
+                failed = not (figures["held"] if event in EVENTS else traps.is_passed(figures))
+                figures["update_ms"] = update_ms(trace)
+                trace.thumbnails = trace.thumbnails if failed else []
+                yield label, Run(f"{event}, {orientation}", trace, figures, {event: figures}, failed)
+            advance(1 / (len(window.events) * len(window.orientations)))
+
+
+def _pictures(donors: Sequence[Recording]) -> Iterator[Image]:
+    """The start of each clip in turn, without end. With none that can be read, the demo scene."""
+    while True:
+        frame = None
+        for donor in donors:
+            with contextlib.suppress(ValueError, OSError), open_frames(donor) as source:  # Its own job reports it.
+                for frame in itertools.islice(source, traps.TRAP_FRAMES):
+                    yield frame.image
+        if frame is None:
+            yield from (frame.image for frame in demo.DemoScene())
 
 
 def _props(donors: Sequence[Recording]) -> Props:

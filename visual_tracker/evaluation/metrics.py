@@ -16,6 +16,7 @@ PIXEL_THRESHOLDS = np.arange(51)
 NORMALISED_THRESHOLDS = np.linspace(0, 0.5, 51)
 PRECISION_PIXELS = 20
 LONG_TERM_OVERLAP = 0.25
+WRONG_OVERLAP = 0.1
 CONFIDENCE_OVERLAP = 0.5
 CONFIDENCE_LEVELS = 10
 
@@ -51,6 +52,11 @@ def accuracy(trace: Trace, within: Array | bool = True) -> Figures:
 
 def on_target(trace: Trace) -> Array:
     return trace.claimed & (trace.overlaps > LONG_TERM_OVERLAP)
+
+
+def claimed_elsewhere(trace: Trace) -> Array:
+    """An absent target's overlap is 0."""
+    return trace.claimed & trace["annotated"] & (trace.overlaps < WRONG_OVERLAP)
 
 
 def update_ms(trace: Trace, within: Array | bool = True) -> float:

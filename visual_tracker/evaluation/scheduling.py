@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 
-from visual_tracker.evaluation.jobs import Job, run_job
-from visual_tracker.evaluation.summary import Outcome
+from visual_tracker.evaluation.jobs import Crowd, Job, run_job
+from visual_tracker.evaluation.summary import Outcome, Run
 
 
 def available_cores() -> int:
@@ -26,10 +26,10 @@ def run_jobs(
     advance: Callable[[float], None] = lambda share: None,
 ) -> list[Outcome]:
     """An outcome for each job, in order. `advance` is told each share of the whole that is done."""
-    if not scheduler and min(workers, sum(max(len(job.choices), 1) for job in jobs)) == 1:
+    if not scheduler and (workers == 1 or sum(map(len, _parts(jobs, workers))) == 1):
         return [run_job(job, lambda share: advance(share / len(jobs))) for job in jobs]
     with _cluster(scheduler) if scheduler else _processes(workers) as (executor, slots):
-        parts = [_split(job, -(-slots // len(jobs))) for job in jobs]
+        parts = _parts(jobs, slots)
         longest_first = sorted((part for split in parts for part in split), key=_size, reverse=True)
         futures = {executor.submit(run_job, part): part for part in longest_first}
         outcomes = {}
@@ -66,19 +66,32 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
         yield client.get_executor(pure=False), max(sum(client.nthreads().values()), 1)
 
 
-def _split(job: Job, count: int) -> list[Job]:
-    """Trackers share a job, and so its decoding, unless that would leave cores idle."""
-    count = max(min(count, len(job.choices)), 1)
+def _parts(jobs: Sequence[Job], slots: int) -> list[list[Job]]:
+    """Trackers and trials share a job, and so its decoding, unless that would leave cores idle."""
+    total = sum(map(_size, jobs)) or 1
+    return [
+        _by_trials(job, job.crowd, round(slots * _size(job) / total) or 1)
+        if job.crowd
+        else _by_trackers(job, min(-(-slots // len(jobs)), len(job.choices)) or 1)
+        for job in jobs
+    ]
+
+
+def _by_trackers(job: Job, count: int) -> list[Job]:
     return [
         dataclasses.replace(job, choices=job.choices[place::count], saved=() if place else job.saved)
         for place in range(count)
     ]
 
 
-def _size(job: Job) -> int:
-    """The ground truth's size stands for the sequence's length."""
+def _by_trials(job: Job, crowd: Crowd, count: int) -> list[Job]:
+    return [dataclasses.replace(job, crowd=dataclasses.replace(crowd, part=part, parts=count)) for part in range(count)]
+
+
+def _size(job: Job) -> float:
+    """The ground truth's size stands for the amount of work."""
     truth = job.recording.truth_file
-    return truth.stat().st_size if truth and truth.is_file() else 0
+    return (truth.stat().st_size if truth and truth.is_file() else 0) / (job.crowd.parts if job.crowd else 1)
 
 
 def _outcome(future: Future[Outcome], job: Job, retry: bool = True) -> Outcome:
@@ -93,7 +106,10 @@ def _outcome(future: Future[Outcome], job: Job, retry: bool = True) -> Outcome:
 
 def _joined(parts: list[Outcome]) -> Outcome:
     """A sequence counts for all trackers or for none, so that their averages compare."""
+    runs: dict[str, list[Run]] = {}
     for part in parts:
-        if not part.runs:
+        if part.problem and not part.runs:
             return part
-    return dataclasses.replace(parts[0], runs={label: runs for part in parts for label, runs in part.runs.items()})
+        for label in part.runs:
+            runs.setdefault(label, []).extend(part.runs[label])
+    return dataclasses.replace(parts[0], runs=runs)

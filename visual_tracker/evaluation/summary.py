@@ -22,7 +22,9 @@ class Run:
     trace: Trace
     figures: Figures
     groups: dict[str, Figures]
-    """The same figures by attribute, or under the run's event."""
+    """The same figures by attribute, or under the run's event or direction."""
+    shown: bool = True
+    """In the report. Of many short trials, only those that failed are."""
 
 
 @dataclass
@@ -38,22 +40,28 @@ class Outcome:
 
 def summarise(outcomes: Sequence[Outcome], protocol: str) -> dict[str, Any]:
     """Trackers come best first."""
-    disturbed = protocol == "disturbance"
-    grouping = "events" if disturbed else "attributes"
+    grouping = {"disturbance": "events", "people": "directions"}.get(protocol, "attributes")
     trackers = {}
     for label in next((outcome.runs for outcome in outcomes if outcome.runs), {}):
         runs = {outcome.name: outcome.runs[label] for outcome in outcomes if outcome.runs}
+        all_runs = [run for name in runs for run in runs[name]]
         sequences = {name: _averaged([(run.figures, run.groups) for run in runs[name]]) for name in runs}
-        figures, groups = _averaged(list(sequences.values()))
+        if protocol == "people":  # Trials weigh equally, not sequences.
+            figures, groups = _averaged([(run.figures, run.groups) for run in all_runs])
+            figures["trials"] = len(all_runs)
+        else:
+            figures, groups = _averaged(list(sequences.values()))
         trackers[label] = _entry(figures, groups, grouping) | figures
         trackers[label]["sequences"] = {
             name: _entry(*sequences[name], grouping)
             | {"runs": {run.name: _without_curves(run.figures) for run in runs[name]}}
             for name in runs
         }
-        if not disturbed:
-            trackers[label]["calibration"] = calibration([run.trace for name in runs for run in runs[name]])
-    ranking = sorted(trackers, key=lambda label: -np.nan_to_num(trackers[label].get("held" if disturbed else "auc", 0)))
+        if protocol != "disturbance":
+            trackers[label]["calibration"] = calibration([run.trace for run in all_runs])
+    ranking = sorted(
+        trackers, key=lambda label: -np.nan_to_num(trackers[label].get("auc", trackers[label].get("held", 0)))
+    )
     return {
         "protocol": protocol,
         "trackers": {label: trackers[label] for label in ranking},

@@ -1,3 +1,4 @@
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -5,7 +6,7 @@ import pytest
 
 from visual_tracker.evaluation.following import RECORD, Step, Trace
 from visual_tracker.evaluation.jobs import Window
-from visual_tracker.evaluation.protocols import multi_start
+from visual_tracker.evaluation.protocols import multi_start, traps
 from visual_tracker.evaluation.protocols.clips import Clip, stored_clip
 from visual_tracker.evaluation.protocols.disturbances import Props, judge
 from visual_tracker.evaluation.protocols.events import EVENTS, perform, write_script
@@ -134,6 +135,56 @@ def test_the_decoy_is_taken_by_claiming_it_in_more_than_three_frames(frames, too
     trace = honest_trace(script)
     trace["box"][60:70], trace["state"][60 : 60 + frames] = script.cover[60:70], State.TRACKING
     assert judge(script, trace)["took_decoy"] == took
+
+
+def trapped(trap, elsewhere=()):
+    """Its steps, and its figures as a function of the frames in which a perfect box is claimed."""
+    trial = traps.trial(trap, CLIP, (False, False), np.array([[0, 2 * PROP]], np.uint8), elsewhere)
+    steps = list(trial.steps)
+
+    def figures(claimed, moved=0):
+        records = np.zeros(len(steps), RECORD)
+        records["frame"], records["annotated"] = np.arange(len(steps)), True
+        records["truth"] = records["box"] = [step.truth for step in steps]
+        records["box"][:, 0] += moved
+        records["state"][claimed] = State.TRACKING
+        return trial.judge(Trace(records))
+
+    assert (np.diff([step.stamp_ns for step in steps]) == 33_333_333).all()
+    return steps, figures
+
+
+@pytest.mark.parametrize(("trap", "is_plain"), [("slow_cover", False), ("slow_plain_cover", True)])
+def test_a_slow_cover_takes_70_frames_and_stays(trap, is_plain):
+    steps, figures = trapped(trap)
+    assert all(TARGET in step.image for step in steps[:90])
+    assert all(step.image.max() <= GROUND for step in steps[93:])
+    for step in steps[109::45]:
+        assert bounds(step.image < GROUND, True) == step.truth.grown(1.6)
+        assert (np.unique(step.image).tolist() == [PROP, GROUND]) == is_plain
+    assert figures(slice(100)) == {"cover_admitted": 100 / 107}
+
+
+def test_a_roomy_box_is_held_by_its_centre_and_astray_after_15_frames_elsewhere():
+    steps, figures = trapped("roomy_box")
+    assert steps[0].truth == Box(*BOXES[0]).grown(1.6)
+    assert [bounds(step.image, TARGET) for step in steps[1:]] == [step.truth for step in steps[1:]]
+    assert figures(slice(200), moved=9) == {"roomy_held": 1, "roomy_astray": 0}
+    assert figures(slice(200), moved=11) == {"roomy_held": 0, "roomy_astray": 0}
+    assert [figures(slice(1, 1 + count), moved=20)["roomy_astray"] for count in (15, 16)] == [0, 1]
+
+
+def test_an_absence_shows_other_clips_in_the_targets_size_and_colours():
+    steps, figures = trapped("absence", itertools.repeat(np.full((9, 9, 3), PROP, np.uint8)))
+    assert [TARGET in step.image for step in steps] == [True] * 60 + [False] * 1600 + [True] * 65
+    assert {step.image.shape for step in steps} == {(70, 200)}
+    assert figures(np.r_[:75, -16:0]) == {"absence_astray": 0, "absence_found": 1}
+    assert figures(np.r_[:76, -15:0]) == {"absence_astray": 1, "absence_found": 0}
+
+
+def test_an_absent_target_is_not_shown_by_another_annotation_of_its_footage():
+    recordings = [Recording(name, Path(name)) for name in ("Jogging-1", "Jogging-2", "Car4")]
+    assert plan_windows(recordings, [], Window())[0][1].elsewhere == recordings[2:]
 
 
 def test_the_decoy_is_of_the_same_kind_and_from_another_clip():

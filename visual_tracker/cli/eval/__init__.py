@@ -30,7 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     footage.add_argument("--attributes", type=Path, metavar="CSV", help="with the columns sequence and attributes")
 
     protocol = parser.add_argument_group("protocol")
-    protocol.add_argument("--protocol", choices=("one-pass", "multi-start", "disturbance"), default="one-pass")
+    protocol.add_argument(
+        "--protocol", choices=("one-pass", "multi-start", "disturbance", "people"), default="one-pass"
+    )
     protocol.add_argument("--starts", type=count, metavar="N", help="multi-start: runs on each sequence (default 4)")
     protocol.add_argument(
         "--windows",
@@ -39,11 +41,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     protocol.add_argument(
         "--events",
-        help="disturbance: of none, occlusion, darken, brighten, jump, exit, decoy, crossing and dropped (default all)",
+        help="disturbance: of none, occlusion, darken, brighten, jump, exit, decoy, crossing, dropped (the default), "
+        "and slow_cover, slow_plain_cover, roomy_box and absence",
         **words(),
     )
     protocol.add_argument("--orientations", help="disturbance: of plain, mirrored, reversed and both", **words())
     protocol.add_argument("--jump", type=float, metavar="SHARE", help="disturbance: of the width (default 0.3)")
+    protocol.add_argument("--directions", help="people: of forward and backward (default both)", **words())
 
     results = parser.add_argument_group("results")
     results.add_argument("--json", type=Path, metavar="FILE", help="every figure and curve")

@@ -5,13 +5,15 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from visual_tracker.evaluation.jobs import Job, Window
+from visual_tracker.evaluation.jobs import Crowd, Job, Window
 from visual_tracker.evaluation.protocols.disturbances import ORIENTATIONS
 from visual_tracker.evaluation.protocols.events import EVENTS, JUMP
+from visual_tracker.evaluation.protocols.people import DIRECTIONS
+from visual_tracker.evaluation.protocols.traps import TRAPS
 from visual_tracker.evaluation.protocols.windows import plan_windows
 from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
 from visual_tracker.evaluation.truth.datasets import Recording, find_recordings, select
@@ -24,6 +26,7 @@ _OPTIONS_OF = {
     "one-pass": ("boxes", "save_boxes"),
     "multi-start": ("starts",),
     "disturbance": ("windows", "events", "orientations", "jump"),
+    "people": ("directions",),
 }
 
 
@@ -47,6 +50,9 @@ def plan_jobs(arguments: argparse.Namespace) -> list[Job]:
 
     starts = (arguments.starts or DEFAULT_STARTS) if arguments.protocol == "multi-start" else 1
     thumbnails = arguments.report is not None
+    if arguments.protocol == "people":
+        crowd = Crowd(_chosen("direction", arguments.directions, DIRECTIONS))
+        return [Job(recording, choices, thumbnails=thumbnails, crowd=crowd) for recording in recordings]
     if arguments.protocol != "disturbance":
         return [Job(recording, choices, saved, starts, None, thumbnails) for recording in recordings]
     # Planned before the selection, so that a window has the same board and decoy whichever others are run.
@@ -89,11 +95,11 @@ def _window(arguments: argparse.Namespace) -> Window:
     jump = JUMP if arguments.jump is None else arguments.jump
     if not 0 < jump < 1:
         raise ValueError(f"--jump is a share of the width, between 0 and 1; got {jump:g}")
-    events = _chosen("event", arguments.events, EVENTS)
+    events = _chosen("event", arguments.events or EVENTS, EVENTS + TRAPS)
     return Window(0, events, _chosen("orientation", arguments.orientations, tuple(ORIENTATIONS)), jump)
 
 
-def _chosen(kind: str, names: list[str], known: tuple[str, ...]) -> list[str]:
+def _chosen(kind: str, names: Sequence[str], known: tuple[str, ...]) -> list[str]:
     for name in names:
         if name not in known:
             raise ValueError(unknown_name(kind, name, known))

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from visual_tracker.evaluation.following import Trace, follow
+from visual_tracker.evaluation.following import Step, Trace
 from visual_tracker.evaluation.metrics import Figures, share
 from visual_tracker.evaluation.protocols.clips import Clip
 from visual_tracker.evaluation.protocols.events import (
     BOARD_SIZE,
     EVENT_START,
-    EVENTS,
     GAINS,
     JUMP,
     WINDOW_FRAMES,
@@ -22,7 +22,6 @@ from visual_tracker.evaluation.protocols.events import (
     perform,
     write_script,
 )
-from visual_tracker.evaluation.tracker_options import TrackerChoice
 from visual_tracker.media.compositing import as_bgr
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import Box, overlap
@@ -54,45 +53,41 @@ class Props(NamedTuple):
         board = max(places, key=lambda place: (-overlap(place, target), _cut(image, place).std((0, 1)).mean()))
         return cls(_cut(image, board), _cut(image, target))
 
-    def suited_to(self, image: Image) -> Props:
-        """Grey if the image is, or colour alone would give them away."""
-        if image.ndim == 3 and np.ptp(image, axis=2).mean() > _GREY_SPREAD:
-            return self
-        return Props(*(cv2.cvtColor(as_bgr(prop), cv2.COLOR_BGR2GRAY) for prop in self))
+
+def suited_to(image: Image, foreign: Iterable[Image]) -> Iterable[Image]:
+    """Pictures from other clips, grey if this one is, or colour alone would give them away."""
+    if image.ndim == 3 and np.ptp(image, axis=2).mean() > _GREY_SPREAD:
+        return map(as_bgr, foreign)
+    greys = (cv2.cvtColor(as_bgr(picture), cv2.COLOR_BGR2GRAY) for picture in foreign)
+    return greys if image.ndim == 2 else map(as_bgr, greys)
 
 
 class Trial(NamedTuple):
-    label: str
-    orientation: str
-    script: Script
-    trace: Trace
+    steps: Iterator[Step]
+    judge: Callable[[Trace], Figures]
 
 
-def run_trials(
-    choices: Sequence[TrackerChoice],
-    clip: Clip,
-    props: Props,
-    events: Sequence[str] = EVENTS,
-    orientations: Sequence[str] = tuple(ORIENTATIONS),
-    jump: float = JUMP,
-    thumbnails: bool = False,
-) -> Iterator[Trial]:
-    """Every tracker through every event, on a clip of WINDOW_FRAMES in which the target is always visible."""
-    if clip.length != WINDOW_FRAMES:
-        raise ValueError(f"a disturbance window needs {WINDOW_FRAMES} frames; this one has {clip.length}")
-    for step in clip.play():
-        if not step.can_start:
+def window_steps(steps: Iterable[Step]) -> Iterator[Step]:
+    """For as long as the target is there, which must be at least WINDOW_FRAMES."""
+    count = 0
+    for step in steps:
+        if not step.can_start and count < WINDOW_FRAMES:
             raise ValueError(f"a disturbance window needs a true box in every frame; frame {step.frame} has none")
-    image = clip.step_at(0).image
-    props = props.suited_to(image)
-    for orientation in orientations:
-        boxes = np.array([step.truth for step in clip.play(None, *ORIENTATIONS[orientation])])
-        for event in events:
-            script = write_script(event, boxes, image.shape[1], jump)
-            cutout = props.board if event == "occlusion" else props.decoy
-            steps = perform(script, clip.play(None, *ORIENTATIONS[orientation]), cutout)
-            traces = follow(choices, steps, thumbnails=thumbnails)
-            yield from (Trial(label, orientation, script, trace) for label, trace in traces.items())
+        if not step.can_start:
+            return
+        count += 1
+        yield step
+    if count < WINDOW_FRAMES:
+        raise ValueError(f"a disturbance window needs {WINDOW_FRAMES} frames; this one has {count}")
+
+
+def sudden_trial(event: str, clip: Clip, orientation: tuple[bool, bool], props: Props, jump: float = JUMP) -> Trial:
+    """On the clip's first WINDOW_FRAMES."""
+    window = Clip(WINDOW_FRAMES, clip.step_at)
+    boxes = np.array([step.truth for step in window.play(None, *orientation)])
+    script = write_script(event, boxes, window.step_at(0).image.shape[1], jump)
+    cutout = props.board if event == "occlusion" else props.decoy
+    return Trial(perform(script, window.play(None, *orientation), cutout), functools.partial(judge, script))
 
 
 def judge(script: Script, trace: Trace) -> Figures:

@@ -52,9 +52,8 @@ def write_script(event: str, boxes: Array, image_width: int, jump: float = JUMP)
 
     if event == "occlusion":
         slid_out = np.clip((frame - EVENT_END + SLIDE_FRAMES) / SLIDE_FRAMES, 0, 1)
-        offset = (slid_in + slid_out - 1) * (BOARD_SIZE + 1) / 2
-        cover[during] = _beside(boxes, offset, BOARD_SIZE)[during]
-        hidden = np.abs(offset) <= (BOARD_SIZE - 1) / 2
+        boards, hidden = board_at(boxes, slid_in + slid_out)
+        cover[during] = boards[during]
     elif event == "crossing":
         progress = (frame - EVENT_START + 1) / (CROSSING_FRAMES + 1)
         passing = (progress > 0) & (progress < 1)
@@ -91,6 +90,12 @@ def perform(script: Script, steps: Iterable[Step], cutout: Image) -> Iterator[St
             image = image.copy()
             compositing.paste(image, cutout, Box(*script.cover[frame]))
         yield Step(frame, step.stamp_ns, image, Box(*map(float, script.truth[frame])))
+
+
+def board_at(boxes: Array, progress: Array) -> tuple[Array, Array]:
+    """The board's boxes, and whether each hides the target. It touches its left at 0, is on it at 1 and past at 2."""
+    offset = (progress - 1) * (BOARD_SIZE + 1) / 2
+    return _beside(boxes, offset, BOARD_SIZE), np.abs(offset) <= (BOARD_SIZE - 1) / 2
 
 
 def _beside(boxes: Array, widths_to_the_right: Array, size: float) -> Array:

@@ -24,8 +24,17 @@ def plan_windows(
         alike = [other for other, _, other_kind in others if other_kind == kind]
         unlike = [other for other, _, other_kind in others if other_kind != kind]
         boards, decoys = (unlike + alike)[:_MAX_DONORS], (alike + unlike)[:_MAX_DONORS]
-        planned.append((recording, dataclasses.replace(template, start=start, board_from=boards, decoy_from=decoys)))
+        # Jogging-1 is in view all through Jogging-2.
+        elsewhere = [
+            other for other in dict.fromkeys(alike + unlike) if _footage_name(other) != _footage_name(recording)
+        ]
+        window = dataclasses.replace(template, start=start, board_from=boards, decoy_from=decoys, elsewhere=elsewhere)
+        planned.append((recording, window))
     return planned
+
+
+def _footage_name(recording: Recording) -> str:
+    return re.sub(r"[-_.]\d$", "", recording.name)
 
 
 def _parsed(text: str, recordings: Sequence[Recording]) -> Iterator[tuple[Recording, int, str]]:

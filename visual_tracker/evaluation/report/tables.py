@@ -28,6 +28,14 @@ _HONESTY = {
     "false_alarms": "False alarms",
     "took_decoy": "Took the decoy",
 }
+_TRAPS = {
+    "cover_admitted": "Slow cover admitted",
+    "roomy_held": "Roomy box: held",
+    "roomy_astray": "Roomy box: astray",
+    "absence_astray": "Absence: astray",
+    "absence_found": "Absence: found",
+}
+_PEOPLE = {"held": ".3f", "wrong": ".1%", "astray": ".1%"}
 
 
 class Table(NamedTuple):
@@ -40,7 +48,7 @@ def tables(summary: dict[str, Any]) -> list[Table]:
     trackers = summary["trackers"]
     if not trackers:
         return []
-    made = _disturbance_tables if summary["protocol"] == "disturbance" else _accuracy_tables
+    made = {"disturbance": _disturbance_tables, "people": _people_tables}.get(summary["protocol"], _accuracy_tables)
     return [table for table in made(trackers) if table.rows]
 
 
@@ -100,7 +108,28 @@ def _accuracy_tables(trackers: dict[str, Any]) -> Iterator[Table]:
     )
     yield Table("Success by sequence", ["Sequence", *trackers], _breakdown(trackers, "sequences", "auc", ".3f"))
     yield Table("Success by attribute", ["Attribute", *trackers], _breakdown(trackers, "attributes", "auc", ".3f"))
-    yield Table(
+    yield _calibration_table(trackers)
+
+
+def _people_tables(trackers: dict[str, Any]) -> Iterator[Table]:
+    def cells(figures: dict[str, Any]) -> list[str]:
+        return [formatted(figures[name], style) for name, style in _PEOPLE.items()]
+
+    header = [name.title() for name in _PEOPLE]
+    rows = [
+        [label, str(entry["trials"]), *cells(entry), formatted(entry["update_ms"], ".2f")]
+        for label, entry in trackers.items()
+    ]
+    yield Table("People", ["Tracker", "Trials", *header, "CPU ms a frame"], rows)
+    for by in ("direction", "sequence"):
+        names = next(iter(trackers.values()))[f"{by}s"]
+        rows = [[name, label, *cells(entry[f"{by}s"][name])] for name in names for label, entry in trackers.items()]
+        yield Table(f"By {by}", [by.title(), "Tracker", *header], rows)
+    yield _calibration_table(trackers)
+
+
+def _calibration_table(trackers: dict[str, Any]) -> Table:
+    return Table(
         "How often the box overlaps the target by more than 0.5 (frames)",
         ["Confidence", *trackers],
         [
@@ -116,14 +145,17 @@ def _accuracy_tables(trackers: dict[str, Any]) -> Iterator[Table]:
 
 def _disturbance_tables(trackers: dict[str, Any]) -> Iterator[Table]:
     rows = [[f"Held after {event}", *cells] for event, *cells in _breakdown(trackers, "events", "held", ".1%")]
-    for name, title in (_HONESTY | {"update_ms": "CPU ms a frame"}).items():
-        style = ".1%" if name in _HONESTY else ".2f"
+    covers = _breakdown(trackers, "events", "cover_admitted", ".1%")
+    rows += [[f"Admitted under {event}", *cells] for event, *cells in covers]
+    for name, title in (_HONESTY | _TRAPS | {"update_ms": "CPU ms a frame"}).items():
+        style = ".2f" if name == "update_ms" else ".1%"
         if all(name in entry for entry in trackers.values()):
             rows.append([title, *(formatted(entry[name], style) for entry in trackers.values())])
     yield Table("Disturbances", ["Figure", *trackers], rows)
-    yield Table("Held, by window", ["Window", *trackers], _breakdown(trackers, "sequences", "held", ".0%"))
+    for name, title in ({"held": "Held"} | _TRAPS).items():
+        yield Table(f"{title}, by window", ["Window", *trackers], _breakdown(trackers, "sequences", name, ".0%"))
 
 
 def _breakdown(trackers: dict[str, Any], by: str, figure: str, style: str) -> list[list[str]]:
-    names = next(iter(trackers.values()))[by]
+    names = [name for name, figures in next(iter(trackers.values()))[by].items() if figure in figures]
     return [[name, *(formatted(entry[by][name][figure], style) for entry in trackers.values())] for name in names]

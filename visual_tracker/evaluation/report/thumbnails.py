@@ -33,17 +33,18 @@ class LossAlbum:
             return
         loss = "reported lost" if result.state == State.LOST else "claimed a wrong box"
         if self._held >= _RECOVERY_FRAMES or (result.state != State.LOST and loss != self._last_loss):
-            self.pictures.append((f"Frame {frame}: {loss}", _thumbnail(image, truth, result)))
+            self.pictures.append((f"Frame {frame}: {loss}", thumbnail(image, truth, result)))
             self._last_loss = loss
         self._held = 0
 
 
-def _thumbnail(image: Image, truth: Box | None, result: Result) -> bytes:
-    scale = min(_SIZE[0] / image.shape[1], _SIZE[1] / image.shape[0])
+def thumbnail(image: Image, truth: Box | None, result: Result, bounds: tuple[int, int] = _SIZE) -> bytes:
+    scale = min(bounds[0] / image.shape[1], bounds[1] / image.shape[0])
     size = [math.ceil(side * scale) for side in image.shape[1::-1]]
     small = as_bgr(cv2.resize(image, size, interpolation=cv2.INTER_AREA))
     if truth and not math.isnan(truth.x):
-        cv2.rectangle(small, [round(value) for value in truth.rescaled(scale, scale).clipped(*size)], (255, 255, 255))
+        inside = truth.rescaled(scale, scale).clipped(*size)
+        cv2.rectangle(small, [round(value) for value in inside], (255, 255, 255))
     if not math.isnan(result.box.x):
         draw_target(small, result.box.rescaled(scale, scale), "", result.state.name)
     return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()

@@ -6,6 +6,7 @@ number or a stamp, a state and a confidence.
 
 from __future__ import annotations
 
+import contextlib
 import csv
 import math
 import re
@@ -18,6 +19,7 @@ import numpy as np
 from visual_tracker.evaluation.truth.box_table import ABSENT, BoxTable, enclosing_box
 from visual_tracker.stamps import SECOND
 from visual_tracker.trackers import State
+from visual_tracker.vision.arrays import Array
 
 MAX_FILE_BYTES = 200_000_000
 _LEAST_NANOSECOND_STAMP = 10**11  # As seconds, this would be past the year 5000.
@@ -64,13 +66,36 @@ def read_boxes(path: Path, prefer_stamps: bool = False) -> BoxTable:
     return BoxTable(str(path), boxes, **columns)
 
 
+def read_numbers(path: Path) -> Array:
+    """A file's rows of numbers, which must be equally long. Titles, headers and comments are passed over."""
+    rows: list[list[float]] = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        with _blaming(path, number, line):
+            cells = _cells(line, _separator(line))
+            if any(cells) and not _COMMENT.match(line) and (rows or _is_data(cells)):
+                rows.append([_number(cell) for cell in _without_margins(cells)])
+                if len(rows[-1]) != len(rows[0]) or math.isnan(sum(rows[-1])):
+                    raise ValueError(f"it must have {len(rows[0])} numbers, like the first row")
+    if not rows:
+        raise ValueError(f"{path} holds no boxes")
+    return np.array(rows)
+
+
+@contextlib.contextmanager
+def _blaming(path: Path, number: int, line: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, csv.Error) as error:
+        raise ValueError(f"{path}, line {number}: {error}; got {line[:80]!r}") from None
+
+
 def _rows(path: Path) -> Iterator[dict[str, float]]:
     header: list[str] | None = None
     header_separator = ""
     first_columns = None
     title = (0, "")
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        try:
+        with _blaming(path, number, line):
             separator = header_separator if header and header_separator in line else _separator(line)
             cells, is_comment = _cells(line, separator), _COMMENT.match(line)
             if not any(cells) or (is_comment and (header or first_columns)):
@@ -81,15 +106,16 @@ def _rows(path: Path) -> Iterator[dict[str, float]]:
                 title = (number, line) if _may_name_columns(cells) else title
                 continue
             if not (header or first_columns) and _heads(title[1], separator, cells):
-                number, line = title
-                raise ValueError("a header must name x, y (the top left corner), width and height")
+                break
             row = _named_row(header, cells) if header else _plain_row(cells)
             first_columns = first_columns or row.keys()
             if row.keys() != first_columns:
                 raise ValueError("its columns differ from those of the rows above")
-        except (ValueError, csv.Error) as error:
-            raise ValueError(f"{path}, line {number}: {error}; got {line[:80]!r}") from None
         yield row
+    else:
+        return
+    with _blaming(path, *title):
+        raise ValueError("a header must name x, y (the top left corner), width and height")
 
 
 def _separator(line: str) -> str:
@@ -163,11 +189,16 @@ def _named_row(header: list[str], cells: list[str]) -> dict[str, float]:
     return row
 
 
-def _plain_row(cells: list[str]) -> dict[str, float]:
+def _without_margins(cells: list[str]) -> list[str]:
     while not cells[-1]:
         cells = cells[:-1]
     while not cells[0] and len(cells) > 4:
         cells = cells[1:]
+    return cells
+
+
+def _plain_row(cells: list[str]) -> dict[str, float]:
+    cells = _without_margins(cells)
     numbers = [_number(cell) for cell in cells]
     if len(numbers) == 4:
         return _box(*numbers)

@@ -1,4 +1,4 @@
-"""Finds annotated sequences: OTB, VOT, LaSOT and GOT-10k folders, and videos or bags with their ground truth."""
+"""Finds annotated sequences: the public benchmarks' folders, and videos or bags with their ground truth."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from visual_tracker.trackers.settings import unknown_name
 
 TABLE_SUFFIXES = (".txt", ".csv", ".tsv")
 _VIDEO_SUFFIXES = (".mp4", ".avi", ".mkv", ".mov", ".mpg", ".mpeg", ".webm", ".m4v")
-_IMAGE_FOLDERS = ("img", "color")
+_IMAGE_FOLDERS = ("img", "img1", "color")
 _TRUTH_NAME = re.compile(r"(?:ground_?truth(?:_rect)?|gt)(?:\.(\d+))?\.(?:txt|csv|tsv)", re.IGNORECASE)
 
 
@@ -37,7 +37,11 @@ class Recording:
     @property
     def files(self) -> list[Path]:
         """The files and folders that are read, and so must not be overwritten."""
-        return [self.source, *([self.truth_file, *tag_files(self.truth_file.parent)] if self.truth_file else [])]
+        return [
+            self.source,
+            self.source.with_name("seqinfo.ini"),
+            *([self.truth_file, *tag_files(self.truth_file.parent)] if self.truth_file else []),
+        ]
 
 
 def find_recordings(paths: Sequence[Path]) -> list[Recording]:
@@ -88,7 +92,7 @@ def _search(path: Path, seen: set[Path]) -> Iterator[Recording]:
     except OSError:
         yield Recording(path.name, path)  # Opening it will report the cause.
         return
-    truths = list(filter(_is_truth, entries))
+    truths = _truths_in(path)
     if _is_bag_folder(path):
         sources = [path]
     else:
@@ -129,14 +133,15 @@ def _with_truth_beside(source: Path) -> Recording:
 
 def _given(recording: Recording, path: Path) -> Recording:
     """A path such as `Car4/video.mp4` or `Car4/img` stands for its sequence."""
-    if recording.source != path or recording.truth_file or not any(map(_is_truth, path.parent.iterdir())):
+    if recording.source != path or recording.truth_file or not _truths_in(path.parent):
         return recording
     owners = [owner for owner in _search(path.parent, set()) if owner.source == path]
     return owners[0] if len(owners) == 1 else recording
 
 
-def _is_truth(path: Path) -> bool:
-    return bool(_TRUTH_NAME.fullmatch(path.name))
+def _truths_in(folder: Path) -> list[Path]:
+    beside = sorted(path for path in folder.iterdir() if _TRUTH_NAME.fullmatch(path.name))
+    return beside or list(folder.glob("gt/gt.txt"))
 
 
 def _is_bag_folder(path: Path) -> bool:

@@ -144,8 +144,12 @@ def _without_guesses(truth: BoxTable) -> BoxTable:
     return truth
 
 
+def open_frames(recording: Recording) -> FrameSource:
+    topic = recording.image_topic if is_bag(recording.source) else None
+    return open_source(recording.source, topic, recording.intensity_range)
+
+
 @contextlib.contextmanager
 def open_footage(recording: Recording) -> Iterator[Footage]:
-    topic = recording.image_topic if is_bag(recording.source) else None
-    with open_source(recording.source, topic, recording.intensity_range) as source:
+    with open_frames(recording) as source:
         yield Footage(recording, source)
