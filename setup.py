@@ -7,9 +7,9 @@ from setuptools import find_packages, setup
 
 manifest = ElementTree.parse(Path(__file__).with_name("package.xml"))
 
-BAGS = ["mcap>=1.2.2", "rosbags>=0.11.7"]
+BAGS = ["backports.zstd; python_version < '3.14'", "lz4", "mcap>=1.2.2", "rosbags>=0.11.7"]
 CLUSTER = ["distributed"]
-TEST = [*BAGS, *CLUSTER, "got10k", "hypothesis", "pytest", "six"]  # got10k imports six without declaring it
+TEST = [*BAGS, *CLUSTER, "got10k", "hypothesis", "pytest", "six", "wheel"]  # got10k does not declare six
 LINT = ["import-linter~=2.15", "mypy~=2.5.0", "ruff~=0.17.8", "types-PyYAML"]
 
 setup(

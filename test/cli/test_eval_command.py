@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 
@@ -141,14 +142,16 @@ def test_a_run_that_scores_nothing_keeps_the_earlier_result(tmp_path, score):
     assert {path.name for path in tmp_path.iterdir()} == {"run", "scores.json"}
 
 
-def test_a_run_that_is_terminated_leaves_no_worker_and_no_draft(tmp_path):
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_a_run_that_is_terminated_leaves_no_worker_and_no_draft(tmp_path, ending):
     for name in ("good", "stuck"):
         write_sequence(tmp_path / name, scene()[0][:2], scene()[1][:2])
     (pipe := tmp_path / "stuck/img/2.png").unlink()
     os.mkfifo(pipe)  # Holds its worker there.
     command = [sys.executable, "-m", "visual_tracker", "eval", tmp_path, "--jobs", "2", "--csv", tmp_path / "out.csv"]
+    command = ["env", "--default-signal=HUP", *command]  # The tests may run under nohup.
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process, pipe.open("wb"):
-        process.terminate()
+        process.send_signal(ending)
         said = process.communicate(timeout=60)[1]  # Ends once the workers, which share the pipe, are gone too.
     assert (process.returncode, said) == (130, "visual-tracker: interrupted\n")
     assert sorted(os.listdir(tmp_path)) == ["good", "stuck"]

@@ -1,4 +1,5 @@
 import csv
+import fcntl
 import io
 import math
 import os
@@ -6,6 +7,7 @@ import resource
 import signal
 import subprocess
 import sys
+import termios
 
 import numpy as np
 import pytest
@@ -189,18 +191,36 @@ def test_a_full_disk_leaves_the_earlier_results(tmp_path, name):
     assert "is the disk full" in done.stderr
 
 
-def test_a_terminal_shows_progress_and_ctrl_c_keeps_the_results_so_far(tmp_path):
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGHUP])
+def test_a_terminal_shows_progress_and_ctrl_c_or_closing_it_keeps_the_results_so_far(tmp_path, ending):
     folder = write_folder(tmp_path / "run", scene()[0][:3])
     os.mkfifo(folder / "4.png")  # Holds the run there.
     screen, terminal = os.openpty()
     command = [*COMMAND, folder, *KCF, "--out", tmp_path / "boxes.csv"]
-    with subprocess.Popen(command, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as process:
+
+    def take_terminal():
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+        os.setsid()
+        fcntl.ioctl(terminal, termios.TIOCSCTTY, 0)
+
+    environment = os.environ | {"TERM": "xterm"}
+    with subprocess.Popen(command, stderr=terminal, env=environment, preexec_fn=take_terminal) as process:
         os.close(terminal)
-        shown = b""
-        while b"75%" not in shown:
-            shown += os.read(screen, 4096)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 130
-    os.close(screen)
+        with open(screen, "r+b", buffering=0) as window:
+            shown = b""
+            while b"75%" not in shown:
+                shown += window.read(4096)
+            window.close() if ending == signal.SIGHUP else window.write(b"\x03")
+            assert process.wait(60) == 130
     assert b"Frame 2" in shown
     assert len(rows_of((tmp_path / "boxes.csv").read_text())) == 3
+
+
+def test_under_nohup_a_hangup_changes_nothing(tmp_path):
+    folder = write_folder(tmp_path / "run", scene()[0][:2])
+    os.mkfifo(folder / "3.png")
+    with subprocess.Popen(["nohup", *COMMAND, folder, *KCF], stdout=subprocess.PIPE, text=True) as process:
+        with (folder / "3.png").open("wb") as last_frame:
+            process.send_signal(signal.SIGHUP)
+            last_frame.write((folder / "2.png").read_bytes())
+        assert (len(rows_of(process.stdout.read())), process.wait(60)) == (3, 0)

@@ -228,3 +228,27 @@ def test_a_bad_intensity_range_is_refused(limits):
 )
 def test_depth_is_metres_with_nan_for_no_reading(message):
     np.testing.assert_allclose(decode_depth(message), [[np.nan, 0.5, 2]])
+
+
+@pytest.mark.parametrize("described", ["bayer_rggb8; jpeg compressed mono8", "bayer_gbrg16; png compressed mono16"])
+def test_a_bayer_frame_that_the_plugin_made_grey_stays_grey(described):
+    grey = noise("mono8", 8, 6)
+    np.testing.assert_array_equal(ImageDecoder().decode(compressed(grey, described=described)), grey)
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_step_that_is_zero_in_pixels_or_the_whole_size_is_read_where_the_data_is_whole(encoding):
+    message = raw(encoding, rows_of_one_colour(encoding, 8, 6), 8, 6)
+    expected = ImageDecoder().decode(message)
+    for step in (0, 8, len(message.data)):
+        message.step = step
+        np.testing.assert_array_equal(ImageDecoder().decode(message), expected)
+    message.step, message.data = 0, bytes(message.data) * 2
+    with pytest.raises(ValueError, match="needs a step"):
+        ImageDecoder().decode(message)
+
+
+def test_depth_with_no_step_is_read():
+    message = raw("16UC1", np.full((6, 8), 1500, np.uint16), 8, 6)
+    message.step = 0
+    assert (decode_depth(message) == 1.5).all()

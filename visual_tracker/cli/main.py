@@ -24,6 +24,9 @@ COMMANDS = {
     "bench": "Time trackers side by side.",
 }
 
+VERSION = "0.1.0"
+"""As in package.xml, which pip does not install."""
+
 FAILED = 1
 INTERRUPTED = 130
 
@@ -39,6 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")  # It warns of its own workings each time NanoTrack loads.
     words = _with_negative_lists_attached(sys.argv[1:] if argv is None else argv)
     parser = _Parser(prog="visual-tracker", description="Follow a target through images, and score trackers.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     try:
         for name, summary in COMMANDS.items():
@@ -51,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with _one_interruption():
             return arguments.run(arguments)
     except BrokenPipeError:  # as in `| head`. Python flushes once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout.fileno())
         return FAILED
     except (ValueError, OSError) as error:
         print(f"visual-tracker: {error}", file=sys.stderr)
@@ -63,10 +67,16 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 @contextlib.contextmanager
 def _one_interruption() -> Iterator[None]:
-    """Ctrl-C or SIGTERM raises KeyboardInterrupt once. A second must not spoil the saving of the results."""
-    signals = (signal.SIGINT, signal.SIGTERM)
+    """Ctrl-C, SIGTERM or a closed terminal raises KeyboardInterrupt once. A second must not spoil the saving."""
+    signals = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        signals.append(signal.SIGHUP)
+    terminals = [descriptor for descriptor in (1, 2) if os.isatty(descriptor)]
 
     def interrupt(*_: object) -> None:
+        for descriptor in terminals:
+            if not os.isatty(descriptor):  # It has closed, and writing to it would fail.
+                _discard(descriptor)
         for number in signals:
             signal.signal(number, signal.SIG_IGN)
         raise KeyboardInterrupt
@@ -75,6 +85,10 @@ def _one_interruption() -> Iterator[None]:
         for number in signals:
             stack.callback(signal.signal, number, signal.signal(number, interrupt))
         yield
+
+
+def _discard(descriptor: int) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 
 def _with_negative_lists_attached(argv: Sequence[str]) -> list[str]:

@@ -94,7 +94,8 @@ class ImageDecoder:
             raise ValueError(f"{message.format!r} is a depth image, not a camera's picture")
         pixels = _decompress(message.data, cv2.IMREAD_IGNORE_ORIENTATION)
         original = message.format.partition(";")[0].strip()
-        if pixels.ndim == 2 and original.startswith("bayer") and original in _LAYOUTS:
+        is_mosaic = pixels.ndim == 2 and "compressed mono" not in message.format  # The plugin may have made it grey.
+        if is_mosaic and original.startswith("bayer") and original in _LAYOUTS:
             pixels = _converted(pixels, _LAYOUTS[original])
         return self._to_8_bits(pixels)
 
@@ -161,6 +162,8 @@ def _samples(message: Any, layout: _Layout) -> Array:
         raise ValueError(f"{described} is not a whole number of {layout.block[0]}x{layout.block[1]} colour blocks")
     sample = np.dtype((">" if message.is_bigendian else "<") + layout.sample)
     pixel_size, rows = layout.channels * sample.itemsize, int(height * layout.rows)
+    if step in (0, width, len(message.data)) and len(message.data) == rows * width * pixel_size:
+        step = width * pixel_size  # Left out, or given in pixels or for the whole frame. The data has only one reading.
     if step < width * pixel_size:
         raise ValueError(f"{described} needs a step of at least {width * pixel_size} bytes; got {step}")
     if len(message.data) < rows * step:
@@ -184,7 +187,7 @@ def _converted(samples: Array, layout: _Layout) -> Array:
 def _from_nv24(luma: Array, message: Any) -> Image:
     """OpenCV has no code for NV24."""
     height, width = luma.shape
-    step = int(message.step)
+    step = luma.strides[0]
     chroma: Array = np.ndarray((height, width, 2), np.uint8, message.data, height * step, (2 * step, 2, 1))
     yuv = np.empty((height, width, 3), np.uint8)
     cv2.mixChannels([luma, chroma], [yuv], [0, 0, 1, 1, 2, 2])

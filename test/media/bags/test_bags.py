@@ -150,3 +150,9 @@ def test_a_bag_is_streamed(tmp_path, storage):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < only_file(bag).stat().st_size / 5
+
+
+def test_a_rosbags_that_is_too_old_is_named(tmp_path, monkeypatch):
+    bag = write_bag(tmp_path / "run")
+    monkeypatch.setattr("importlib.metadata.version", lambda _: "0.9.23")
+    frames_before(ValueError, r"rosbags 0.11.7 or later \(found 0.9.23\).*python3-rosbags-pip", bag)

@@ -1,4 +1,7 @@
+import concurrent.futures
 import http.server
+import socket
+import struct
 import subprocess
 import sys
 import threading
@@ -9,6 +12,7 @@ import pytest
 
 from support.recordings import BOX, cut_short, scene, write_folder, write_video
 from visual_tracker.media.frames import TruncatedError
+from visual_tracker.media.sources import capture
 from visual_tracker.media.sources.opening import open_source
 from visual_tracker.media.urls import without_secrets
 
@@ -43,6 +47,18 @@ def test_what_is_no_footage_is_named(tmp_path, name, cause):
     (tmp_path / "notes.txt").write_text("1,2,3,4\n" * 500)
     with pytest.raises((ValueError, OSError), match=cause):
         open_source(tmp_path / name)
+
+
+@pytest.mark.parametrize(("turns", "cosine", "sine"), [(1, 0, 1), (2, -1, 0), (3, 0, -1)])
+def test_a_phones_video_is_turned_upright(tmp_path, turns, cosine, sine):
+    def matrix(cosine, sine):
+        return struct.pack(">9i", cosine << 16, sine << 16, 0, -sine << 16, cosine << 16, 0, 0, 0, 1 << 30)
+
+    video = write_video(tmp_path / "run.mp4", scene()[0][:2])
+    before, _, after = video.read_bytes().rpartition(matrix(1, 0))  # The last is the track's.
+    video.write_bytes(before + matrix(cosine, sine) + after)
+    frame = next(iter(open_source(video)))
+    assert np.abs(frame.image.astype(int) - np.rot90(scene()[0][0], -turns)).mean() < 5
 
 
 def test_an_oversize_video_is_refused_before_a_frame_is_read(tmp_path):
@@ -93,6 +109,17 @@ def test_a_stream_reconnects_and_its_password_is_never_printed(camera, path, sta
     assert done.returncode == status
     assert said in done.stderr
     assert "hunter2" not in done.stdout + done.stderr
+
+
+def test_a_streams_decoder_holds_no_frame_back(tmp_path, monkeypatch):
+    monkeypatch.setattr(capture, "STREAM_TIMEOUT_MS", 60_000)  # Timing out would flush the decoder.
+    content = write_video(tmp_path / "run.mkv").read_bytes()  # MPEG-4 is threaded as H.264 is.
+    with socket.create_server(("127.0.0.1", 0)) as server, concurrent.futures.ThreadPoolExecutor(1) as pool:
+        opening = pool.submit(open_source, f"tcp://127.0.0.1:{server.getsockname()[1]}")
+        with server.accept()[0] as connection:
+            connection.sendall(content[: content.rindex(b"\x1c\x53\xbb\x6b")])  # Without its index, it has not ended.
+            with opening.result(30) as source:
+                assert pool.submit(any, (frame.index == 11 for frame in source)).result(20)
 
 
 @pytest.mark.parametrize(

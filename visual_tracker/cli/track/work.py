@@ -121,4 +121,5 @@ class _Run:
 
 
 def _say(message: str) -> None:
-    print(f"visual-tracker: {message}", file=sys.stderr)
+    with contextlib.suppress(OSError):  # A terminal or a pipe that has closed must not cost the results.
+        print(f"visual-tracker: {message}", file=sys.stderr)

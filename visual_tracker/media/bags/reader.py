@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-import importlib.util
+import importlib.metadata
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ import yaml
 from visual_tracker.media.frames import TruncatedError, numbered_files
 
 BAG_SUFFIXES = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd", ".bag", ".bag.active")
+_LEAST_ROSBAGS = [0, 11, 7]
 _METADATA = "metadata.yaml"
 
 
@@ -35,8 +37,15 @@ def is_bag(path: Path) -> bool:
 
 
 def require_rosbags() -> None:
-    if importlib.util.find_spec("rosbags") is None:
-        raise ValueError("bags need the rosbags library: pip install rosbags mcap")
+    try:
+        found = importlib.metadata.version("rosbags")
+    except importlib.metadata.PackageNotFoundError:
+        found = ""
+    if [int(part) for part in re.findall(r"\d+", found)] < _LEAST_ROSBAGS:
+        raise ValueError(
+            f"bags need rosbags {'.'.join(map(str, _LEAST_ROSBAGS))} or later (found {found or 'none'}): "
+            "pip install --upgrade rosbags mcap, or with ROS the rosdep key python3-rosbags-pip; see docs/install.md"
+        )
 
 
 class Bag:

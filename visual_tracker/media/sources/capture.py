@@ -15,7 +15,7 @@ import cv2
 
 from visual_tracker.media.frames import Frame, FrameSource, TruncatedError, check_frame_size
 from visual_tracker.media.sources.containers import is_cut_short
-from visual_tracker.media.sources.native_logs import silence_native_logs
+from visual_tracker.media.sources.ffmpeg import one_frame_at_a_time, silence_native_logs
 from visual_tracker.media.urls import is_url, without_secrets
 from visual_tracker.stamps import DEFAULT_RATE, SECOND
 
@@ -41,6 +41,7 @@ class VideoSource(FrameSource):
         period = SECOND / (self.rate or DEFAULT_RATE)
         index, failures, stamp = 0, 0, -period
         with self._opened() as capture:
+            turn = _take_over_rotation(capture)
             while failures < _READS_PAST_DAMAGE:
                 found, image = capture.read()
                 if not found:
@@ -53,7 +54,7 @@ class VideoSource(FrameSource):
                     index, failures = index + failures, 0
                 shown_at = capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6  # zero for a frame that carries no time
                 stamp = shown_at if shown_at > stamp else stamp + period
-                yield Frame(image, round(stamp), index=index)
+                yield Frame(image if turn is None else cv2.rotate(image, turn), round(stamp), index=index)
                 index += 1
         if is_cut_short(self._path):
             raise TruncatedError(f"{self.name} is cut short after {index} frames")
@@ -127,7 +128,7 @@ class LiveSource(FrameSource):
             cv2.CAP_PROP_READ_TIMEOUT_MSEC,
             STREAM_TIMEOUT_MS,
         ]
-        return cv2.VideoCapture(self._address, cv2.CAP_FFMPEG, timeouts)
+        return cv2.VideoCapture(self._address, cv2.CAP_FFMPEG, timeouts + one_frame_at_a_time())
 
     def _read_until_closed(self, capture: cv2.VideoCapture) -> None:
         indices = itertools.count()
@@ -150,6 +151,15 @@ class LiveSource(FrameSource):
             if not self._closed:
                 capture = self._connect()
         capture.release()
+
+
+def _take_over_rotation(capture: cv2.VideoCapture) -> int | None:
+    """The cv2.rotate code that sets a phone's video upright. Only some releases do that by themselves."""
+    capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 0)
+    clockwise = round(capture.get(cv2.CAP_PROP_ORIENTATION_META))
+    if cv2.getVersionString().startswith("4.6."):  # It has the sign wrong.
+        clockwise = -clockwise
+    return {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}.get(clockwise % 360)
 
 
 def _rate(capture: cv2.VideoCapture) -> float | None:
