@@ -15,13 +15,16 @@ import signal
 import subprocess
 import time
 from pathlib import Path
+from unittest import mock
 
 import rclpy
 import yaml
 from ament_index_python import get_package_prefix, get_package_share_directory
+from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 
 from visual_tracker.ros.common import domains
+from visual_tracker.ros.common.large_frames import profile_environment
 
 EXECUTABLES = Path(get_package_prefix("visual_tracker"), "lib", "visual_tracker")
 SHARE = Path(get_package_share_directory("visual_tracker"))
@@ -37,9 +40,13 @@ def private_domain():
     with domains.private_domain():
         context = rclpy.Context()
         rclpy.init(args=[], context=context)
+        # Without the profile, a busy machine delivers large frames late. Only this process keeps it.
+        with mock.patch.dict(os.environ, profile_environment(say=print)):
+            keeper = rclpy.create_node("keeper", context=context)
         try:
             yield context
         finally:
+            keeper.destroy_node()
             context.try_shutdown()
 
 
@@ -57,8 +64,8 @@ class Process(subprocess.Popen):
                 env={**os.environ, "PYTHONUNBUFFERED": "1", **(environment or {})},
                 cwd=log_file.parent,
                 start_new_session=True,
-                # A test run in the background inherits an ignored SIGINT.
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+                # A test run in the background inherits that these are ignored.
+                preexec_fn=lambda: [signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGHUP)],
             )
 
     @property
@@ -145,6 +152,9 @@ class Graph:
             assert time.monotonic() < deadline, f"waited {timeout:g} s for {what}"
             self._executor.spin_once(timeout_sec=0.02)
         return value
+
+    def await_delivery(self, publisher):
+        assert publisher.wait_for_all_acked(Duration(seconds=PATIENCE))
 
     def wait_for_log(self, process, text):
         self.wait_until(lambda: process.poll() is not None or text in process.log, f"{text!r} in the log")

@@ -1,4 +1,4 @@
-"""The one way to run a node: until Ctrl-C, which ends it quietly with status 0."""
+"""The one way to run a node: until Ctrl-C or the closing of its terminal, which end it quietly with status 0."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from collections.abc import Callable
 
 import rclpy
 from rclpy.duration import Duration
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.signals import SignalHandlerOptions
 
 from visual_tracker.media.urls import without_secrets
+from visual_tracker.ros.common.sim_time import ClockReadingExecutor
 
 SIGNAL_PERIOD = 0.25
 """Seconds. Python handles a signal only once the executor's wait returns."""
@@ -30,7 +30,10 @@ def run_node(create_node: Callable[[], Node]) -> int:
     A callback ends the node with `sys.exit`. ValueError and OSError become one line and status 1.
     """
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    endings = [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        endings.append(signal.SIGHUP)
+    for number in endings:
         signal.signal(number, lambda *_: stop.set())
     try:
         _start_ros()
@@ -40,7 +43,7 @@ def run_node(create_node: Callable[[], Node]) -> int:
         return 1
     finally:
         # Under `ros2 launch` a second Ctrl-C follows the first, and must not kill Python as it exits.
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in endings:
             signal.signal(number, signal.SIG_IGN)
         rclpy.try_shutdown()
     return 0
@@ -62,7 +65,7 @@ def _start_ros() -> None:
 
 
 def _spin(node: Node, stop: threading.Event) -> None:
-    executor = SingleThreadedExecutor()
+    executor = ClockReadingExecutor()
     executor.add_node(node)
     try:
         while not stop.is_set():

@@ -20,6 +20,16 @@ STEADY_CLOCK = Clock(clock_type=ClockType.STEADY_TIME)
 """For timers that must run while simulated time stands still."""
 
 
+def take_waiting(subscription: Any, limit: int) -> list[Any]:
+    """Oldest first. There is a limit, because a fast publisher can refill the queue as quickly as it is emptied."""
+    messages: list[Any] = []
+    # rclpy's executor takes one message a turn, and has no public call that says whether a newer one waits.
+    with subscription.handle:
+        while len(messages) < limit and (taken := subscription.handle.take_message(subscription.msg_type, False)):
+            messages.append(taken[0])
+    return messages
+
+
 class MatchedSubscription:
     def __init__(
         self,
@@ -60,16 +70,7 @@ class MatchedSubscription:
 
     def take_waiting(self) -> list[Any]:
         """From the callback: the messages that queued up behind its own, oldest first."""
-        messages: list[Any] = []
-        # rclpy's executor takes one message a turn, and has no public call that says whether a newer one waits.
-        with self._subscription.handle:
-            # Bounded, because a fast publisher can refill the queue as quickly as it is emptied.
-            while len(messages) < self._depth - 1:
-                taken = self._subscription.handle.take_message(self._type, False)
-                if taken is None:
-                    break
-                messages.append(taken[0])
-        return messages
+        return take_waiting(self._subscription, self._depth - 1)
 
     def destroy(self) -> None:
         self._node.destroy_subscription(self._subscription)
