@@ -16,6 +16,7 @@ import cv2
 from visual_tracker.media.frames import Frame, FrameSource, TruncatedError, check_frame_size
 from visual_tracker.media.sources.containers import is_cut_short
 from visual_tracker.media.sources.ffmpeg import one_frame_at_a_time, silence_native_logs
+from visual_tracker.media.sources.modes import CaptureMode
 from visual_tracker.media.urls import is_url, without_secrets
 from visual_tracker.stamps import DEFAULT_RATE, SECOND
 
@@ -82,9 +83,11 @@ class LiveSource(FrameSource):
 
     live = True
 
-    def __init__(self, address: int | str) -> None:
+    def __init__(self, address: int | str, mode: CaptureMode | None = None) -> None:
         self.name = f"camera {address}" if isinstance(address, int) else without_secrets(address)
-        self._address = address
+        self.unmet = ""
+        """Where the camera does not give the `mode`."""
+        self._address, self._mode = address, mode or CaptureMode()
         self._newest: Frame | None = None
         self._closed = False
         self._changed = threading.Condition()
@@ -121,7 +124,9 @@ class LiveSource(FrameSource):
     def _connect(self) -> cv2.VideoCapture:
         silence_native_logs()
         if isinstance(self._address, int) or not is_url(self._address):
-            return cv2.VideoCapture(self._address, cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY)
+            capture = cv2.VideoCapture(self._address, cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY)
+            self.unmet = self._mode.ask(capture)
+            return capture
         timeouts = [
             cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
             STREAM_TIMEOUT_MS,

@@ -13,6 +13,7 @@ from visual_tracker.media.demo import DemoScene
 from visual_tracker.media.frames import FrameSource, Warn
 from visual_tracker.media.sources.capture import LiveSource, VideoSource
 from visual_tracker.media.sources.folders import FolderSource
+from visual_tracker.media.sources.modes import CaptureMode
 from visual_tracker.media.urls import is_url, without_secrets
 
 DEMO = "demo"
@@ -24,12 +25,13 @@ def open_source(
     intensity_range: Sequence[float] | str | None = None,
     warn: Warn | None = None,
     depth_topic: str | None = None,
+    mode: CaptureMode | None = None,
 ) -> FrameSource:
     """Open a video, an image folder, a bag, a camera's number or device, a stream's URL, or "demo".
 
     A Path is always a file or a folder. `topic` picks among a bag's image topics. With `warn`, a bad frame is reported
     to it and skipped; without, it raises ValueError. A recording that was cut ends with TruncatedError.
-    The messages of `depth_topic` come with the frames.
+    The messages of `depth_topic` come with the frames. A camera is asked for `mode`.
     """
     decoder = ImageDecoder(intensity_range)
     text, path = str(source), Path(os.path.expanduser(str(source)))
@@ -40,11 +42,11 @@ def open_source(
     elif is_word and is_url(text):
         opened = LiveSource(text)
     elif is_word and text.isdecimal() and not path.exists():
-        opened = LiveSource(int(text))
+        opened = LiveSource(int(text), mode)
     elif not text or not path.exists():
         raise FileNotFoundError(f"no such file, folder or device: {without_secrets(text)!r}")
     elif path.is_char_device():
-        opened = LiveSource(str(path))
+        opened = LiveSource(str(path), mode)
     elif is_bag(path):
         opened = BagSource(path, topic, decoder, depth_topic)
     else:

@@ -1,4 +1,4 @@
-"""CameraInfo for camera_node: from the file that camera_calibration saves, or from a field of view."""
+"""CameraInfo for camera_node: from a calibration file, or from a field of view."""
 
 from __future__ import annotations
 
@@ -7,11 +7,15 @@ import os
 from pathlib import Path
 from typing import Any
 
-import yaml
 from sensor_msgs.msg import CameraInfo
 
-_COEFFICIENT_COUNTS = {"plumb_bob": (4, 5), "rational_polynomial": (8, 12, 14), "equidistant": (4,)}
-_MAX_FILE_BYTES = 100_000
+from visual_tracker.ros.camera_node.calibration_files import FORMS, read_fields
+
+_PINHOLE_NAMES = ("plumb_bob", "rational_polynomial", "radtan", "radial-tangential", "brown conrady", "pinhole")
+_FISHEYE_NAMES = ("equidistant", "equi", "fisheye")
+_IDENTITY = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]
+_MAX_FILE_BYTES = 1_000_000
+"""OpenCV's samples save every corner that they found."""
 
 
 def read_calibration(file: str) -> CameraInfo:
@@ -20,10 +24,10 @@ def read_calibration(file: str) -> CameraInfo:
     try:
         if path.stat().st_size > _MAX_FILE_BYTES:
             raise ValueError(f"it is larger than {_MAX_FILE_BYTES} bytes")
-        return _camera_info(yaml.safe_load(path.read_bytes()))
+        return _camera_info(read_fields(path.read_bytes()))
     except KeyError as error:
-        raise ValueError(f"calibration file {path} has no {error}") from None
-    except (OSError, TypeError, ValueError, yaml.YAMLError) as error:
+        raise ValueError(f"calibration file {path} has no {error}; it should be {FORMS}") from None
+    except (OSError, TypeError, ValueError) as error:
         raise ValueError(f"cannot read calibration file {path}: {' '.join(str(error).split())}") from None
 
 
@@ -35,34 +39,68 @@ def pinhole(width: int, height: int, field_of_view: float) -> CameraInfo:
         x, y = (width - 1) / 2, (height - 1) / 2
         info.distortion_model, info.d = "plumb_bob", [0.0] * 5
         info.k = [focal, 0.0, x, 0.0, focal, y, 0.0, 0.0, 1.0]
-        info.r = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]
+        info.r = _IDENTITY
         info.p = [focal, 0.0, x, 0.0, 0.0, focal, y, 0.0, 0.0, 0.0, 1.0, 0.0]
     return info
 
 
-def _camera_info(document: Any) -> CameraInfo:
-    if not isinstance(document, dict):
-        raise ValueError("it is not the YAML that camera_calibration saves")
-    model = document.get("distortion_model", "plumb_bob")
-    if model not in _COEFFICIENT_COUNTS:
-        raise ValueError(f"distortion_model must be one of {', '.join(_COEFFICIENT_COUNTS)}; got {model!r}")
-    width, height = float(document["image_width"]), float(document["image_height"])
+def _camera_info(fields: dict[str, Any]) -> CameraInfo:
+    if "intrinsics" in fields and "camera_matrix" not in fields:
+        if fields.get("camera_model", "pinhole") != "pinhole":
+            raise ValueError(f"Kalibr's camera_model must be pinhole; got {fields['camera_model']!r}")
+        across, down, x, y = _numbers(fields, "intrinsics", 4)
+        k = [across, 0.0, x, 0.0, down, y, 0.0, 0.0, 1.0]
+    else:
+        k = _numbers(fields, "camera_matrix", 9)
+    if k[6:] != [0, 0, 1] and any(k):
+        raise ValueError(f"camera_matrix must be written by rows, and end in 0, 0, 1; got {k}")
+    if "resolution" in fields and "image_width" not in fields:
+        width, height = _numbers(fields, "resolution", 2)
+    else:
+        width, height = _number(fields["image_width"]), _number(fields["image_height"])
     if not (1 <= width < 2**32 and 1 <= height < 2**32):
         raise ValueError(f"image_width and image_height must be sizes in pixels; got {width:g} and {height:g}")
+    unrectified = {"rectification_matrix": _IDENTITY, "projection_matrix": [*k[:3], 0, *k[3:6], 0, *k[6:], 0]}
+    model, d = _distortion(fields)
     return CameraInfo(
         width=int(width),
         height=int(height),
         distortion_model=model,
-        d=_numbers(document, "distortion_coefficients", *_COEFFICIENT_COUNTS[model]),
-        k=_numbers(document, "camera_matrix", 9),
-        r=_numbers(document, "rectification_matrix", 9),
-        p=_numbers(document, "projection_matrix", 12),
+        d=d,
+        k=k,
+        r=_numbers(unrectified | fields, "rectification_matrix", 9),
+        p=_numbers(unrectified | fields, "projection_matrix", 12),
     )
 
 
-def _numbers(document: dict[str, Any], name: str, *counts: int) -> list[float]:
-    data = document[name].get("data") if isinstance(document[name], dict) else None
-    numbers = [float(value) for value in data or ()]  # PyYAML leaves 1e-05 as text
+def _distortion(fields: dict[str, Any]) -> tuple[str, list[float]]:
+    """The model under the name that ROS gives it, and its coefficients."""
+    # Some releases of camera_calibration wrote camera_model, and OpenCV's sample writes fisheye_model.
+    flagged = {"0": "plumb_bob", "1": "equidistant"}.get(str(fields.get("fisheye_model")).strip())
+    name = str(fields.get("distortion_model") or fields.get("camera_model") or flagged or "").strip().lower()
+    if name == "none":
+        return "plumb_bob", [0.0] * 5
+    if name in _FISHEYE_NAMES:
+        return "equidistant", _numbers(fields, "distortion_coefficients", 4)
+    if name and name not in _PINHOLE_NAMES:
+        raise ValueError(f"distortion_model must be one of {', '.join(_PINHOLE_NAMES + _FISHEYE_NAMES)}; got {name!r}")
+    d = _numbers(fields, "distortion_coefficients", 4, 5, 8, 12, 14)
+    if not name and len(d) == 4 and any(d):
+        raise ValueError("four coefficients may be a fisheye's; give a YAML whose distortion_model says which they are")
+    return ("rational_polynomial", d) if len(d) > 5 else ("plumb_bob", [*d, 0.0][:5])
+
+
+def _numbers(fields: dict[str, Any], name: str, *counts: int) -> list[float]:
+    data = fields[name].get("data") if isinstance(fields[name], dict) else fields[name]
+    rows = data.split() if isinstance(data, str) else data or ()
+    numbers = [_number(value) for row in rows for value in (row if isinstance(row, list) else [row])]
     if len(numbers) not in counts or not all(map(math.isfinite, numbers)):
         raise ValueError(f"{name}'s data must be {' or '.join(map(str, counts))} finite numbers; got {data!r}")
     return numbers
+
+
+def _number(text: Any) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan

@@ -11,11 +11,13 @@ from rclpy.time import Time
 from std_msgs.msg import Header
 
 from visual_tracker.media.frames import FrameSource
+from visual_tracker.media.sources.capture import LiveSource
 from visual_tracker.media.sources.opening import open_source
 from visual_tracker.ros.camera_node.outputs import CameraOutputs
 from visual_tracker.ros.camera_node.settings import CameraSettings
 from visual_tracker.ros.common.parameters import NodeParameters
 from visual_tracker.ros.common.running import run_node
+from visual_tracker.ros.common.sim_time import read_clock
 from visual_tracker.stamps import DEFAULT_RATE
 from visual_tracker.threads import limit_opencv_threads
 from visual_tracker.vision.arrays import Image
@@ -60,16 +62,20 @@ class CameraNode(Node):
             if self._source:
                 with self._source as source:
                     self.get_logger().info(f"Publishing {source.name} on {self._outputs.topic}")
-                    (self._relay if source.live else self._play)(source)
+                    if isinstance(source, LiveSource):
+                        self._relay(source)
+                    else:
+                        self._play(source)
         except Exception as error:
             self._error = error
         if not self._stop.wait(SETTLE):
             self._finished.trigger()
 
     def _open(self) -> FrameSource | None:
+        mode = self._settings.capture_mode(self._outputs.calibration)
         while not self._stop.is_set():
             try:
-                return open_source(self._settings.source, warn=self._warn)
+                return open_source(self._settings.source, warn=self._warn, mode=mode)
             except OSError as error:
                 if not self._settings.may_appear_later:
                     raise
@@ -80,7 +86,9 @@ class CameraNode(Node):
     def _warn(self, message: str) -> None:
         self.get_logger().warning(message)
 
-    def _relay(self, source: FrameSource) -> None:
+    def _relay(self, source: LiveSource) -> None:
+        if source.unmet:
+            self._warn(f"{source.name} gives {source.unmet}. List its modes with: v4l2-ctl --list-formats-ext")
         for frame in source:
             self._publish(frame.image, age_ns=time.time_ns() - frame.stamp_ns)
 
@@ -105,6 +113,7 @@ class CameraNode(Node):
         self.get_logger().info(f"Finished after {count} frames")
 
     def _publish(self, image: Image, age_ns: int = 0) -> None:
+        read_clock(self)
         stamp = Time(nanoseconds=max(self.get_clock().now().nanoseconds - age_ns, 0))
         self._outputs.publish(image, Header(stamp=stamp.to_msg(), frame_id=self._settings.frame_id))
 

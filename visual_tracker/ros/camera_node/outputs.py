@@ -20,7 +20,7 @@ QUEUE = 5
 class CameraOutputs:
     def __init__(self, node: Node, settings: CameraSettings) -> None:
         self._logger, self._settings = node.get_logger(), settings
-        self._calibration = read_calibration(settings.calibration_file) if settings.calibration_file else None
+        self.calibration = read_calibration(settings.calibration_file) if settings.calibration_file else None
         qos = QoSProfile(depth=QUEUE, reliability=ReliabilityPolicy[settings.reliability.upper()])
         raw = node.create_publisher(msg.Image, "image", qos)
         self.topic: str = raw.topic_name
@@ -41,7 +41,7 @@ class CameraOutputs:
                 publisher.publish(encode(image, header))
 
     def _info_for(self, width: int, height: int) -> msg.CameraInfo:
-        info = self._calibration
+        info = self.calibration
         if info is None:
             return pinhole(width, height, self._settings.lens_field_of_view)
         if (info.width, info.height) == (width, height):
