@@ -8,7 +8,6 @@ from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, SetEn
 from launch_ros.actions import Node
 
 from launch import LaunchDescription
-from visual_tracker.media import demo
 from visual_tracker.ros.common.large_frames import profile_environment
 
 CONFIG = Path(get_package_share_directory("visual_tracker"), "config")
@@ -19,13 +18,18 @@ ARGUMENTS = {
     "depth_topic": ("", "A depth image aligned to it"),
     "image_transport": ("", "raw or compressed"),
     "source": ("", "For camera_node: a camera's number or device, a URL, a video or a folder; the demo scene if empty"),
-    "calibration_file": ("", "For camera_node: the YAML that camera_calibration saves"),
+    "calibration_file": ("", "For camera_node: a file from camera_calibration, OpenCV or Kalibr"),
     "field_of_view": ("", "For camera_node: degrees across, if there is no calibration"),
+    "width": ("", "For camera_node: the pixels to ask a camera for; the calibration's if empty"),
+    "height": ("", "Likewise"),
+    "rate": ("", "For camera_node: frames a second"),
+    "pixel_format": ("", "For camera_node: a camera's format, such as MJPG"),
     "loop": ("", "For camera_node: play a recording again at its end; the demo scene does unless this is false"),
     "start_tracker": ("true", "false runs only the camera or RViz, for a tracker on another computer"),
     "tracker": ("", "The tracker's name, such as kcf"),
     "initial_box": ("", "x,y,width,height of a target in the first frame"),
     "target_height": ("", "Metres, for a range without a depth image"),
+    "use_arrival_time": ("", "true for a camera whose stamps are off, as usb_cam 0.8.1's are"),
     "params_file": (str(CONFIG / "tracker.yaml"), "The tracker node's parameters; arguments that are given win"),
     "autostart": ("", "false leaves the tracker to a lifecycle manager"),
     "rviz": ("auto", "true, false, or auto to start it where it is installed and there is a screen"),
@@ -34,14 +38,16 @@ ARGUMENTS = {
     "use_sim_time": ("", "true to follow /clock"),
     "log_level": ("info", "debug, info, warn, error or fatal"),
 }
-CAMERA_ONLY = ("source", "calibration_file", "field_of_view")
-CAMERA_PARAMETERS = (*CAMERA_ONLY, "loop", "use_sim_time")
-TRACKER_PARAMETERS = ("tracker", "initial_box", "image_transport", "target_height", "autostart", "use_sim_time")
+CLOCKS = ("use_sim_time", "use_arrival_time")
+CAMERA_ONLY = ("source", "calibration_file", "field_of_view", "width", "height", "pixel_format")
+CAMERA_PARAMETERS = (*CAMERA_ONLY, "rate", "loop", "use_sim_time")
+TRACKER_PARAMETERS = ("tracker", "initial_box", "image_transport", "target_height", "autostart", *CLOCKS)
 REMAPPINGS = {"image": "image_topic", "camera_info": "camera_info_topic", "depth": "depth_topic"}
-SWITCHES = ("loop", "start_tracker", "autostart", "use_sim_time")
-NUMBERS = ("field_of_view", "target_height")
+SWITCHES = ("loop", "start_tracker", "autostart", *CLOCKS)
+NUMBERS = {"field_of_view": float, "target_height": float, "rate": float, "width": int, "height": int}
 
-DEMO_DEFAULTS = {"initial_box": ",".join(map(str, demo.FIRST_BOX)), "target_height": 0.3, "loop": True}
+# Not imported from the scene: pip's cv2 sets Qt's plugin path as it loads, and RViz would inherit that and abort.
+DEMO_DEFAULTS = {"initial_box": "70,150,78,72", "target_height": 0.3, "loop": True}
 
 
 def generate_launch_description():
@@ -99,7 +105,7 @@ def _typed(name, text):
         return text.lower() in ("true", "1")
     if name in NUMBERS:
         try:
-            return float(text)
+            return NUMBERS[name](text)
         except ValueError:
             raise ValueError(f"{name} must be a number; got {text!r}") from None
     if name == "params_file":

@@ -3,6 +3,7 @@
 import importlib.util
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -128,3 +129,23 @@ def test_the_profile_carries_full_hd_frames_best_effort(graph, tmp_path):
     graph.start("camera_node", parameters, environment={profile_variable(): str(PROFILE)})
     frames = graph.record_from_first(Image, "image", QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT))
     graph.wait_until(lambda: len(frames) == 10, "every frame", timeout=30)
+
+
+IMPORTS_OF = """
+import ast, sys
+
+nodes = ast.walk(ast.parse(open(sys.argv[1]).read()))
+for node in (node for node in nodes if isinstance(node, (ast.Import, ast.ImportFrom))):
+    if not ast.unparse(node).startswith("from launch"):
+        exec(ast.unparse(node))
+assert "cv2" not in sys.modules
+"""
+
+
+@pytest.mark.parametrize("file", sorted((SHARE / "launch").glob("*.py")), ids=lambda file: file.name)
+def test_launch_files_load_no_cv2_whose_qt_path_would_end_rviz(graph, file):
+    assert graph.run([sys.executable, "-c", IMPORTS_OF, file]).wait(60) == 0
+
+
+def test_the_launch_file_has_the_demo_scenes_box():
+    assert '"{:g},{:g},{:g},{:g}"'.format(*demo.FIRST_BOX) in (SHARE / "launch/tracker.launch.py").read_text()
