@@ -12,6 +12,7 @@ import termios
 import numpy as np
 import pytest
 
+from support.photo_stage import START, noisy, render
 from support.recordings import (
     BOX,
     FOCAL_LENGTH,
@@ -167,6 +168,13 @@ def test_a_bad_option_is_named_and_leaves_the_earlier_result(tmp_path, monkeypat
     assert any(part in line for part in cause.split("|"))
     assert sorted(os.listdir()) == ["boxes.csv", "run"]
     assert (tmp_path / "boxes.csv").read_text() == "earlier"
+
+
+def test_a_freeze_is_named_and_its_frames_are_lost(tmp_path, capsys):
+    images = [noisy(render(START), min(index, 9)) for index in range(25)]
+    assert run("track", write_folder(tmp_path / "run", images), "--box", ",".join(map(str, START))) == 0
+    rows, said = capsys.readouterr()
+    assert ("TRACKING" in rows.splitlines()[10], "LOST" in rows.splitlines()[-1], "frozen" in said) == (True,) * 3
 
 
 def test_a_name_that_starts_with_a_tilde_need_not_be_a_users(tmp_path, monkeypatch):

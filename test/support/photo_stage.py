@@ -4,6 +4,7 @@ import functools
 import math
 
 import cv2
+import numpy as np
 import skimage.data
 
 from visual_tracker.media.compositing import paste
@@ -41,3 +42,17 @@ def _photographs():
     return [
         cv2.resize(cv2.cvtColor(part, cv2.COLOR_RGB2BGR), (96, 112), interpolation=cv2.INTER_AREA) for part in parts
     ]
+
+
+def noisy(image, seed, deviation=2.0):
+    """As a sensor would give it."""
+    return cv2.add(image, np.random.default_rng(seed).normal(0, deviation, image.shape), dtype=cv2.CV_8U)
+
+
+def zoomed(zoom):
+    """A target of START's size just off the middle, through a lens that magnifies about the middle; and its box."""
+    x, y = SIZE[0] / 2, SIZE[1] / 2
+    box = Box.around(x + 15 * zoom, y, START.width * zoom, START.height * zoom)
+    image = cv2.warpAffine(render(), cv2.getRotationMatrix2D((x, y), 0, zoom), SIZE)
+    paste(image, _photographs()[0], box)
+    return image, box

@@ -5,7 +5,7 @@ import pytest
 from visual_tracker.stamps import SECOND
 from visual_tracker.targets.stream.history import MAX_BYTES, MAX_FRAMES, SPAN, History, PastFrame
 from visual_tracker.targets.stream.statistics import StreamStatistics
-from visual_tracker.targets.stream.timeline import Step, Timeline
+from visual_tracker.targets.stream.timeline import JITTER, SHORTEST_STEP, Step, Timeline
 
 PERIOD = SECOND // 30
 TODAY = 1_800_000_000 * SECOND
@@ -26,7 +26,8 @@ def test_time_advances_whatever_the_stamps_do(seed):
     timeline, times, last = Timeline(), [], None
     for index, stamp in enumerate(unruly_stamps(seed)):
         step = timeline.advance(stamp, index // 2 * PERIOD if seed % 2 else None)
-        assert (step is Step.BACKWARDS) == (last is not None and stamp != 0 and stamp < last)
+        if last is not None and stamp != 0 and stamp < last:
+            assert step is (Step.BREAK if stamp < last - JITTER else Step.UNTIMED)
         last = stamp if last is None else stamp or last
         times.append(timeline.time_ns)
     assert times == sorted(set(times))
@@ -36,7 +37,7 @@ def test_time_advances_whatever_the_stamps_do(seed):
 def test_time_equals_stamps_that_only_advance(seed):
     generator, timeline, stamp = random.Random(seed), Timeline(), TODAY
     for _ in range(100):
-        stamp += generator.randrange(1, SECOND)
+        stamp += generator.randrange(SHORTEST_STEP, SECOND)
         assert timeline.advance(stamp, generator.randrange(SECOND)) is Step.STEADY
         assert timeline.time_ns == stamp
 
@@ -49,7 +50,7 @@ def test_arrival_gives_the_time_between_frames_without_stamps():
 
 def test_a_pause_is_a_gap_but_a_slow_camera_is_not():
     fast, slow = Timeline(), Timeline()
-    assert [fast.advance(TODAY + offset) for offset in (0, PERIOD, 2 * SECOND)][-1] is Step.GAP
+    assert [fast.advance(TODAY + offset) for offset in (0, PERIOD, 2 * SECOND)][-1] is Step.BREAK
     assert {slow.advance(TODAY + 2 * SECOND * index) for index in range(5)} == {Step.STEADY}
 
 

@@ -193,6 +193,36 @@ def test_after_a_break_the_target_is_lost_until_it_is_verified(jump):
     assert target.velocity == pytest.approx((0, 0), abs=15)
 
 
+WRONG_STAMPS = {
+    "one a millisecond backward": lambda index: (
+        (index - 1) * PERIOD - SECOND // 1000 if index == 20 else index * PERIOD
+    ),
+    "one a minute old": lambda index: index * PERIOD - 60 * SECOND * (index == 20),
+    "a gap": lambda index: index * PERIOD + 2 * SECOND * (index >= 20),
+    "the clock wraps": lambda index: index * PERIOD - 4295 * SECOND * (index >= 20),
+    "microseconds for nanoseconds": lambda index: index // 30 * SECOND + index % 30 * PERIOD // 1000,
+    "a coarse clock": lambda index: index // 3 * 3 * PERIOD,
+}
+
+
+@pytest.mark.parametrize("name", WRONG_STAMPS)
+def test_wrong_stamps_over_unbroken_pictures_keep_the_track_and_give_no_wrong_velocity(name):
+    stream = Stream()
+    stream.targets.select(START)
+    for index in range(40):
+        box = START.moved(3 * index, 0)
+        target = stream.show(render(box), TODAY + WRONG_STAMPS[name](index)).primary
+        assert is_on(target, box), index
+        assert math.isnan(target.velocity[0]) or target.velocity[0] == pytest.approx(90, rel=0.35), index
+        assert index != 20 or math.isnan(target.velocity[0])
+
+
+def test_a_stamp_that_slips_is_no_rewind():
+    stream = following()
+    stream.hold(render(START), 5)
+    assert (stream.targets.is_rewind(stream.stamp - PERIOD), stream.targets.is_rewind(TODAY)) == (False, True)
+
+
 def test_a_change_of_resolution_keeps_the_target():
     snapshot = following().hold(cv2.resize(render(START), (640, 480)))
     assert snapshot.image_width == 640

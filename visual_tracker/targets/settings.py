@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from visual_tracker.targets.geometry.places import DEPTH_TOLERANCE
+from visual_tracker.targets.stream.freezes import FREEZE_AFTER
 from visual_tracker.trackers import DEFAULT_TRACKER, TRACKER_NAMES, tracker_type
 from visual_tracker.trackers.settings import Setting, Settings, is_known, setting
 from visual_tracker.vision.boxes import as_box
@@ -31,6 +32,9 @@ class TrackingSettings(Settings):
         "auto",
         "Raw images use camera_info's K and D, rectified ones P; auto looks for 'rect' in the image topic.",
         choices=("auto", "raw", "rectified"),
+    )
+    freeze_after: float = setting(
+        FREEZE_AFTER, "Seconds that a live picture may repeat until the camera counts as frozen; 0 never.", (0, 60)
     )
     trackers: Mapping[str, Settings] = dataclasses.field(default_factory=dict)
     """Of those that were given a setting. The others are not even imported until they are chosen."""

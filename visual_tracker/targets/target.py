@@ -9,7 +9,8 @@ from typing import Any
 
 from visual_tracker.stamps import SECOND
 from visual_tracker.targets.snapshot import Sighting
-from visual_tracker.trackers import Box, Interference, Result, State, Tracker
+from visual_tracker.targets.stream.history import PastFrame
+from visual_tracker.trackers import Box, Context, Interference, Result, State, Tracker
 from visual_tracker.vision.arrays import Image
 
 EDGE_MARGIN = 1.0
@@ -24,15 +25,18 @@ TrackerFactory = Callable[[], Tracker[Any]]
 
 
 class Target:
-    def __init__(self, target_id: int, create_tracker: TrackerFactory, image: Image, box: Box, time_ns: int) -> None:
+    def __init__(
+        self, target_id: int, create_tracker: TrackerFactory, image: Image, box: Box, frame: PastFrame
+    ) -> None:
         self.id = target_id
-        self.time_ns = time_ns
+        self.time_ns = frame.time_ns
         """Of the last frame that the tracker saw."""
         self.successor: TrackerFactory | None = None
         """Makes the tracker that takes over on the next TRACKING frame."""
         self.has_failed = False
         """Its tracker has raised an exception, so it is lost for good."""
-        self._start_ns = time_ns
+        self._start_ns = self._seen_ns = frame.time_ns
+        self._focal_length = frame.focal_length
         self._tracker = create_tracker()
         self._result = Result(self._tracker.init(image, box, 0.0), State.TRACKING, 1.0)
         self._shape = image.shape[:2]
@@ -40,14 +44,16 @@ class Target:
         self._follows_size = self._tracker.follows_size
         self._velocity = UNKNOWN_VELOCITY
         self._broken = False
-        self._seen_ns = time_ns
         self._disturbed_ns: int | None = None
 
-    def follow(self, image: Image, time_ns: int) -> None:
+    def follow(self, image: Image, frame: PastFrame) -> None:
         """Track into a later frame, leaving what can wait for `settle`."""
         if self._broken:
             self._tracker.interrupt()
-        self._record(self._tracker.update(image, self._seconds(time_ns), settle=False), image, time_ns)
+        zoom = frame.focal_length / self._focal_length if frame.focal_length and self._focal_length else 1.0
+        self._focal_length = frame.focal_length or self._focal_length
+        result = self._tracker.update(image, self._seconds(frame.time_ns), settle=False, context=Context(zoom=zoom))
+        self._record(result, image, frame.time_ns, frame.is_timed and zoom == 1)
         if self.successor and self._result.state is State.TRACKING:
             self._hand_over(self.successor(), image)
 
@@ -73,8 +79,8 @@ class Target:
             interference_duration=0.0 if self._disturbed_ns is None else (time_ns - self._disturbed_ns) / SECOND,
         )
 
-    def _record(self, result: Result, image: Image, time_ns: int) -> None:
-        if self._broken or State.LOST in (result.state, self._result.state):
+    def _record(self, result: Result, image: Image, time_ns: int, shows_motion: bool) -> None:
+        if self._broken or not shows_motion or State.LOST in (result.state, self._result.state):
             self._velocity = UNKNOWN_VELOCITY
         else:
             self._velocity = self._smoothed_velocity(result.box, (time_ns - self.time_ns) / SECOND)

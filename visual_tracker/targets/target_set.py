@@ -8,8 +8,9 @@ from typing import Any
 
 from visual_tracker.stamps import SECOND
 from visual_tracker.targets.snapshot import Snapshot
+from visual_tracker.targets.stream.freezes import FREEZE_AFTER, FreezeDetector
 from visual_tracker.targets.stream.history import History, PastFrame
-from visual_tracker.targets.stream.timeline import Step, Timeline
+from visual_tracker.targets.stream.timeline import JITTER, Step, Timeline
 from visual_tracker.targets.target import Target, TrackerFactory
 from visual_tracker.trackers import DEFAULT_TRACKER, Box, create_tracker
 from visual_tracker.vision.arrays import Image
@@ -37,6 +38,7 @@ class TargetSet:
     ) -> None:
         """`on_fault` hears the id and the error when a target cannot start, or its tracker raises."""
         self.max_targets = MAX_TARGETS
+        self.freeze_after = FREEZE_AFTER
         self._on_fault = on_fault
         self._last_id = 0
         self.clear()
@@ -47,7 +49,7 @@ class TargetSet:
         self._targets: dict[int, Target] = {}
         self._waiting: dict[int, Box] = {}
         self._primary_id = 0
-        self._history, self._timeline = History(), Timeline()
+        self._history, self._timeline, self._freezes = History(), Timeline(), FreezeDetector()
         self._shape = (0, 0)
         self._first_stamp_ns = 0
 
@@ -72,7 +74,7 @@ class TargetSet:
         if self._history.frames:
             frame = self._history.drawn_on(stamp_ns)
             try:
-                target = Target(target_id, self._create_tracker, frame.decode(), box, frame.time_ns)
+                target = Target(target_id, self._create_tracker, frame.decode(), box, frame)
             except Exception as error:
                 raise ValueError(f"the tracker cannot start: {error}") from error
         elif stamp_ns:
@@ -103,10 +105,21 @@ class TargetSet:
         """Whether a box was selected for a frame that is yet to come, which therefore must not be skipped."""
         return bool(self._waiting)
 
+    @property
+    def is_frozen(self) -> bool:
+        """Whether the camera is stuck on one picture. Every target is LOST meanwhile."""
+        return self._freezes.is_frozen
+
+    @property
+    def sees_a_target(self) -> bool:
+        return any(target.sighting(self._timeline.time_ns).claimed for target in self._targets.values())
+
     def is_rewind(self, stamp_ns: int) -> bool:
         """Whether a frame with this stamp would take the stream back to its beginning."""
         frames = self._history.frames
-        return bool(frames) and 0 < stamp_ns < min(frames[-1].stamp_ns, self._first_stamp_ns + REWIND_TOLERANCE)
+        return bool(frames) and 0 < stamp_ns < min(
+            frames[-1].stamp_ns - JITTER, self._first_stamp_ns + REWIND_TOLERANCE
+        )
 
     def update(
         self,
@@ -115,31 +128,36 @@ class TargetSet:
         *,
         arrival_ns: int | None = None,
         undecoded: tuple[int, Callable[[], Image]] | None = None,
+        focal_length: float | None = None,
         settle: bool = True,
     ) -> Snapshot:
         """Follow every target into the next frame.
 
         `undecoded` is the size of the frame's message and a way to decode it again, for the history. Without it only
         the newest frame is kept. `arrival_ns`, on a steady clock, serves where stamps are zero or repeat.
+        `focal_length`, in pixels, lets the boxes follow a zoom.
         Without `settle` it answers sooner: use the answer, then call `settle`, and only then write to the image.
         """
         if not self._history.frames:
             self._first_stamp_ns = stamp_ns
         step = self._timeline.advance(stamp_ns, arrival_ns)
-        if step is not Step.STEADY or image.shape[:2] != self._shape:
+        self._freezes.see(image, self._timeline.time_ns, self.freeze_after)
+        if step is Step.BREAK or self.is_frozen or image.shape[:2] != self._shape:
             self._history = History()
             for target in self._targets.values():
                 target.interrupt()
         if undecoded is None:
             self._history, undecoded = History(), (image.nbytes, lambda: image)
-        frame = PastFrame(stamp_ns, self._timeline.time_ns, *undecoded)
+        in_widths = focal_length / image.shape[1] if focal_length else None
+        frame = PastFrame(stamp_ns, self._timeline.time_ns, *undecoded, step is Step.STEADY, in_widths)
         self._history.add(frame)
         self._shape = (image.shape[0], image.shape[1])
 
-        self._for_each(lambda target: self._catch_up(target, image))
+        if not self.is_frozen:
+            self._for_each(lambda target: self._catch_up(target, image))
         for target_id, box in list(self._waiting.items()):
             try:
-                self._targets[target_id] = Target(target_id, self._create_tracker, image, box, frame.time_ns)
+                self._targets[target_id] = Target(target_id, self._create_tracker, image, box, frame)
                 del self._waiting[target_id]
             except Exception as error:
                 self.remove(target_id)
@@ -169,7 +187,7 @@ class TargetSet:
         frames = self._history.frames
         unseen = [frame for frame in frames if frame.time_ns > target.time_ns]
         for frame in unseen[: CATCH_UP_FRAMES + 1]:
-            target.follow(newest_image if frame is frames[-1] else frame.decode(), frame.time_ns)
+            target.follow(newest_image if frame is frames[-1] else frame.decode(), frame)
 
     def _snapshot(self, stamp_ns: int, time_ns: int) -> Snapshot:
         sightings = tuple(target.sighting(time_ns) for target in self._targets.values())

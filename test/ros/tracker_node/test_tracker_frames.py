@@ -8,13 +8,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
-from rclpy.duration import Duration
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
 from visual_tracker.msg import TargetBox
 
 from support.camera_encodings import encoded, image_message
-from support.harness import PATIENCE
 from support.hooks import running_first
 from support.photo_stage import SIZE, START, render, swaying
 from support.tracker_rig import FIRST_STAMP_NS, ON_START, PERIOD_NS, Rig, box_of, is_on
@@ -119,7 +117,7 @@ def test_the_newest_frame_wins_when_frames_come_too_fast(graph, tmp_path):
     graph.wait_for_log(rig.node, "held up")
     for _ in range(50):
         rig.send(image)
-    assert rig.camera.wait_for_all_acked(Duration(seconds=PATIENCE))
+    graph.await_delivery(rig.camera)
     (tmp_path / "hold").unlink()
     rig.answer()
     assert [(stamp_ns(result) - FIRST_STAMP_NS) // PERIOD_NS for result in rig.results] == [*range(9), 58]

@@ -3,6 +3,7 @@
 import array
 import math
 import random
+import signal
 import struct
 import time
 import zlib
@@ -112,11 +113,13 @@ def test_a_lifecycle_manager_can_drive_the_node(graph):
     assert rig.node.interrupt() == 0
 
 
-def test_ctrl_c_leaves_lost_as_the_last_word_and_no_traceback(graph):
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGHUP])
+def test_ending_leaves_lost_as_the_last_word_and_no_traceback(graph, ending):
     rig = Rig(graph, ON_START)
     assert graph.call(GetState, "tracker/get_state").current_state.id == State.PRIMARY_STATE_ACTIVE
     rig.show(render(START))
-    assert rig.node.interrupt() == 0
+    rig.node.send_signal(ending)
+    assert rig.node.wait(60) == 0
     assert "Traceback" not in rig.node.log
     graph.wait_until(lambda: rig.results[-1].targets[0].state == TargetBox.LOST, "a last word of LOST")
 

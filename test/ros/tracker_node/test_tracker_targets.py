@@ -77,6 +77,7 @@ def test_two_clicks_choose_a_target(graph):
     rqt.publish(Point(x=START.x, y=START.y + START.height))
     assert is_on(graph.wait_until(lambda: rig.show(image).targets, "the first target")[0], START)
 
+    assert rig.set("clicks", "always").successful
     elsewhere = header(rig.stamp_ns)
     elsewhere.frame_id = "another_camera"
     foxglove.publish(PointStamped(header=elsewhere, point=Point(x=5.0, y=5.0)))
@@ -84,6 +85,23 @@ def test_two_clicks_choose_a_target(graph):
         foxglove.publish(PointStamped(header=header(rig.stamp_ns), point=Point(x=OTHER.x + offset, y=OTHER.y + offset)))
     graph.wait_until(lambda: is_on(rig.show(image).targets[0], OTHER), "the second target")
     assert rig.results[-1].primary_id == 2
+
+
+@pytest.mark.parametrize(
+    ("parameters", "in_view", "logged", "primary_id"),
+    [({}, START, "is being followed", 1), ({}, None, "opposite one", 2), ({"clicks": "never"}, None, "never", 1)],
+    ids=["seen", "lost", "turned off"],
+)
+def test_stray_clicks_replace_only_a_target_that_is_lost(graph, parameters, in_view, logged, primary_id):
+    rig, image = Rig(graph, ON_START | parameters), render(in_view, OTHER)
+    foxglove = rig.connect(PointStamped, "/foxglove/cursor/click")
+    for frame in [render(START, OTHER)] + [image] * 15:
+        rig.show(frame)
+    for offset in (0, OTHER.width):
+        foxglove.publish(PointStamped(point=Point(x=OTHER.x + offset, y=OTHER.y + offset)))
+    graph.await_delivery(foxglove)
+    assert [rig.show(image) for _ in range(4)][-1].primary_id == primary_id
+    assert logged in rig.node.log.partition("Listening")[2]
 
 
 def test_a_target_that_leaves_by_any_edge_or_corner_is_lost_and_out_of_view(graph):
@@ -114,6 +132,8 @@ def test_pose_and_markers_go_out_while_the_target_is_seen(graph):
     assert forward == pytest.approx(ray / np.linalg.norm(ray), abs=0.01)
     assert up == pytest.approx([0, -1, 0], abs=0.02)
     graph.wait_until(lambda: Marker.SPHERE in [marker.type for marker in markers[-1].markers], "the target's marker")
+    (label,) = (marker for marker in markers[-1].markers if marker.text)
+    assert 0 < label.scale.x < label.scale.z
 
     hidden = [rig.show(render()) for _ in range(15)]
     lost = [result.header for result in hidden if result.targets[0].state == TargetBox.LOST]
@@ -149,8 +169,8 @@ def test_range_comes_from_depth_until_that_goes_stale(graph, topic):
 
 
 def test_what_a_range_still_lacks_is_named(graph):
-    rig = Rig(graph, ON_START, remap={"depth": "front/depth"})
-    rig.show(render(START))
+    rig = Rig(graph, ON_START | {"use_arrival_time": True}, remap={"depth": "front/depth"})
+    rig.send(render(START))
     graph.wait_for_log(rig.node, f"No camera_info on {graph.namespace}/camera_info")
     rig.connect(CameraInfo, "camera_info").publish(camera_info())
     rig.diagnosis(lambda status, _: f"Image on {graph.namespace}/front/depth" in status.message)

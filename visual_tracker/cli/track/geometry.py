@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from visual_tracker.media.bags.source import BagSource
 from visual_tracker.media.decoding import decode_depth, stamp_ns
 from visual_tracker.media.frames import Frame, FrameSource
-from visual_tracker.targets import Geometry, Snapshot
+from visual_tracker.targets import Geometry
 from visual_tracker.targets.settings import TrackingSettings
 
 
@@ -30,9 +30,9 @@ class BagGeometry(Geometry):
                 "name another topic with --camera-info"
             )
 
-    def locate_in(self, frame: Frame, snapshot: Snapshot) -> Snapshot:
+    def take(self, frame: Frame) -> None:
+        """What came with the frame."""
         if frame.camera_info:
             self.set_camera(frame.camera_info, self._rectified)
         if frame.depth:
             self.add_depth(stamp_ns(frame.depth), len(frame.depth.data), functools.partial(decode_depth, frame.depth))
-        return self.locate(snapshot)

@@ -19,6 +19,8 @@ from visual_tracker.media.frames import Frame, FrameSource
 from visual_tracker.media.outputs import atomic_output, refuse_overwriting
 from visual_tracker.media.sources.opening import open_source
 from visual_tracker.targets import Snapshot, TargetSet
+from visual_tracker.targets.settings import TrackingSettings
+from visual_tracker.targets.stream.freezes import FROZEN
 from visual_tracker.threads import limit_opencv_threads
 
 MAX_WARNINGS = 10
@@ -36,6 +38,7 @@ def track(arguments: argparse.Namespace) -> int:
         if not box and not isinstance(source, DemoScene):
             raise ValueError("say where the target is in the first frame, with --box X,Y,WIDTH,HEIGHT")
         targets = TargetSet(choice.name, choice.settings)
+        targets.freeze_after = TrackingSettings().changed(config).freeze_after
         targets.select(box or FIRST_BOX)
         return _Run(source, targets, BagGeometry(source, arguments, config), arguments).to_the_end()
 
@@ -97,7 +100,11 @@ class _Run:
             raise ValueError(f"{source.name} has no frames")
 
     def _snapshot(self, frame: Frame) -> Snapshot:
-        snapshot = self._geometry.locate_in(frame, self._targets.update(frame.image, frame.stamp_ns))
+        self._geometry.take(frame)
+        focal_length = self._geometry.focal_length(frame.image.shape[1], frame.image.shape[0])
+        snapshot = self._geometry.locate(self._targets.update(frame.image, frame.stamp_ns, focal_length=focal_length))
+        if self._targets.is_frozen:
+            self._warn(FROZEN)
         if self._geometry.problem:
             self._warn(self._geometry.problem)
         return snapshot

@@ -18,9 +18,14 @@ QUEUE = 10
 
 
 class Clicks:
-    def __init__(self, node: Node, image_topics: list[str], select: Callable[[Box, int], object]) -> None:
-        """`select` gets the box and the stamp of its frame, and may refuse with ValueError."""
-        self._node, self._select = node, select
+    def __init__(
+        self, node: Node, image_topics: list[str], select: Callable[[Box, int], object], refusal: Callable[[], str]
+    ) -> None:
+        """`select` gets the box and the stamp of its frame, and may refuse with ValueError.
+
+        `refusal` says why clicks do not count at present, and is empty if they do.
+        """
+        self._node, self._select, self._refusal = node, select, refusal
         self._corners = Corners()
         self._frame_id, self._stamp_ns = "", 0
         viewed = [base + transport for base in image_topics for transport in ("", "/compressed")]
@@ -49,6 +54,10 @@ class Clicks:
             self._on_click(click.point, stamp_ns(click) if stamp_ns(click) < self._stamp_ns else 0)
 
     def _on_click(self, point: Point, frame_stamp_ns: int) -> None:
+        if refusal := self._refusal():
+            self._corners = Corners()
+            self._node.get_logger().warning(f"Ignoring a click: {refusal}", throttle_duration_sec=5)
+            return
         try:
             if box := self._corners.click(point.x, point.y, time.monotonic()):
                 self._select(box, frame_stamp_ns)

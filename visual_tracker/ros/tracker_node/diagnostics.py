@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -10,7 +11,10 @@ from std_msgs.msg import Header
 
 from visual_tracker.ros.common.endpoints import advertise
 from visual_tracker.ros.tracker_node.inputs import TrackerInputs, large_frames_advice
+from visual_tracker.ros.tracker_node.stamp_offsets import stamp_problem
+from visual_tracker.stamps import SECOND
 from visual_tracker.targets import Snapshot
+from visual_tracker.targets.stream.freezes import FROZEN
 from visual_tracker.targets.stream.statistics import Rates, StreamStatistics
 
 PERIOD = 1.0
@@ -33,16 +37,26 @@ class Diagnostics:
         self._started = time.monotonic()
         self.statistics = StreamStatistics(self._started)
         self._snapshot: Snapshot | None = None
-        self._is_silent = True
-        self._bad_frame = ""
+        self._is_silent, self._is_frozen = True, False
+        self._bad_frame = self._stamp_problem = ""
+        self._offset = math.nan
 
-    def note_snapshot(self, snapshot: Snapshot, is_silent: bool = False) -> None:
+    def note_snapshot(self, snapshot: Snapshot, is_silent: bool = False, is_frozen: bool = False) -> None:
         """Logs each change of a target's state."""
         before = {target.id: target.result.state for target in self._snapshot.targets} if self._snapshot else {}
         for target in snapshot.targets:
             if before.get(target.id) is not target.result.state:
                 self._node.get_logger().info(f"Target {target.id}: {target.status}")
-        self._snapshot, self._is_silent = snapshot, is_silent
+        self._snapshot, self._is_silent, self._is_frozen = snapshot, is_silent, is_frozen
+        if is_frozen:
+            self._warn("frozen", FROZEN)
+
+    def note_stamp(self, stamp_ns: int, arrival_ns: int, uses_arrival: bool) -> None:
+        """A period's least offset is kept, as the others include a wait for this node."""
+        offset = (arrival_ns - stamp_ns) / SECOND
+        if math.isnan(self._offset) or abs(offset) < abs(self._offset):
+            self._offset = offset
+            self._stamp_problem = "" if uses_arrival and arrival_ns else stamp_problem(stamp_ns, arrival_ns)
 
     def note_bad_frame(self, error: ValueError) -> None:
         self.statistics.malformed += 1
@@ -55,7 +69,7 @@ class Diagnostics:
         level, message = (
             self._health(inputs, rates, geometry_problem) if inputs else (DiagnosticStatus.OK, "Not active")
         )
-        self._bad_frame = ""
+        self._bad_frame, offset, self._offset = "", self._offset, math.nan
         primary = self._snapshot and self._snapshot.primary
         values = {
             "state": primary.result.state.name if primary else "no primary target",
@@ -67,6 +81,7 @@ class Diagnostics:
             "frames missing": self.statistics.missing,
             "frames malformed": self.statistics.malformed,
             "frame age (ms)": f"{rates.frame_age * 1000:.1f}",
+            "stamp offset (ms)": f"{offset * 1000:.1f}",
             "processing time (ms)": f"{rates.processing_time * 1000:.1f}",
         }
         status = DiagnosticStatus(
@@ -89,6 +104,8 @@ class Diagnostics:
                 return DiagnosticStatus.WARN, f"Waiting for the first frame on {topic}"
             message = f"No frames on {topic}. {inputs.why_no_frames()}"
             return DiagnosticStatus.ERROR, self._warn(f"silent {bool(inputs.image.publishers)}", message)
+        if self._is_frozen:
+            return DiagnosticStatus.ERROR, FROZEN
         if rates.missing_rate > max(MISSING_SHARE * rates.input_rate, 1 / PERIOD + 0.5):
             share = rates.missing_rate / (rates.missing_rate + rates.input_rate)
             other_cause = "" if inputs.image.is_best_effort else "The camera may drop them. Also, on a busy computer, "
@@ -98,11 +115,13 @@ class Diagnostics:
         if geometry_problem:
             return DiagnosticStatus.WARN, self._warn("geometry", f"No range: {geometry_problem}")
         primary = self._snapshot and self._snapshot.primary
-        if not primary:
-            return DiagnosticStatus.OK, "No primary target"
-        if missing := inputs.missing_for_range():
+        if primary and (missing := inputs.missing_for_range()):
             return DiagnosticStatus.WARN, self._warn("range", missing)
-        return DiagnosticStatus.OK if primary.claimed else DiagnosticStatus.WARN, primary.status
+        if primary and not primary.claimed:
+            return DiagnosticStatus.WARN, primary.status
+        if self._stamp_problem:
+            return DiagnosticStatus.WARN, self._warn("stamps", self._stamp_problem)
+        return DiagnosticStatus.OK, primary.status if primary else "No primary target"
 
     def _warn(self, kind: str, message: str) -> str:
         # rclpy throttles by the calling line, and by a clock that a simulation can stop.

@@ -48,7 +48,7 @@ def _markers_of(target: Sighting, header: Header) -> list[Marker]:
         type=Marker.TEXT_VIEW_FACING,
         text=f"{target.id}: {place.range:.2f}m" if has_range else str(target.id),
         pose=Pose(position=_point((x, y - 0.2, z))),
-        scale=Vector3(z=0.15),
+        scale=Vector3(x=0.05, z=0.15),  # RViz takes x for the width of a space
         **shared,
     )
     if not has_range:

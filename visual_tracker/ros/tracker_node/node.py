@@ -29,7 +29,7 @@ class TrackerNode(LifecycleNode):
         self._settings = NodeParameters(self, NodeSettings, None, self._on_change)
         settings = self._settings.current
         self._targets = TargetSet(settings.tracker, settings.tracker_settings, self._on_fault)
-        self._targets.max_targets = settings.max_targets
+        self._targets.max_targets, self._targets.freeze_after = settings.max_targets, settings.freeze_after
         self._outputs = TrackerOutputs(self)
         self._diagnostics = diagnostics.Diagnostics(self)
         self.create_timer(diagnostics.PERIOD, self._report, clock=STEADY_CLOCK)
@@ -108,7 +108,7 @@ class TrackerNode(LifecycleNode):
                 if is_new_tracker:
                     self._targets.use_tracker(old.tracker, old.tracker_settings)
                 raise
-        self._targets.max_targets = new.max_targets
+        self._targets.max_targets, self._targets.freeze_after = new.max_targets, new.freeze_after
         if self._session:
             self._session.apply(new)
 

@@ -8,6 +8,7 @@ import time
 from typing import Any, NamedTuple
 
 from rclpy.node import Node
+from rclpy.time import Time
 from std_msgs.msg import Header
 
 from visual_tracker.media.decoding import ImageDecoder, stamp_ns
@@ -29,6 +30,8 @@ SUBSCRIPTION_SETTINGS = ("image_transport", "depth_transport", "reliability", "i
 
 class Tracked(NamedTuple):
     header: Header
+    """The frame's own, by which viewers and detectors know it."""
+    arrival: Time
     image: Image
     snapshot: Snapshot
     arrival_ns: int
@@ -52,7 +55,7 @@ class TrackerSession:
         self._depth_wait.cancel()
         self.inputs = self._subscribe()
         self._matching = node.create_timer(POLL_PERIOD, lambda: self.inputs.match(), clock=STEADY_CLOCK)
-        self._clicks = Clicks(node, [outputs.overlay_topic, self.inputs.base_topic], self.select)
+        self._clicks = Clicks(node, [outputs.overlay_topic, self.inputs.base_topic], self.select, self._why_no_clicks)
 
     def apply(self, settings: NodeSettings) -> None:
         old, self._settings = self._settings, settings
@@ -83,6 +86,13 @@ class TrackerSession:
         for timer in (self._watchdog, self._depth_wait, self._matching):
             self._node.destroy_timer(timer)
 
+    def _why_no_clicks(self) -> str:
+        if self._settings.clicks == "never":
+            return "clicks is set to never"
+        if self._settings.clicks == "unless_seen" and self._targets.sees_a_target:
+            return "a target is being followed; remove it first, or set clicks to always"
+        return ""
+
     def _publish_held(self) -> None:
         tracked = self._newest
         if not (tracked and self._is_held):
@@ -91,11 +101,16 @@ class TrackerSession:
         self._depth_wait.cancel()
         started = time.monotonic()
         snapshot = self.geometry.locate(tracked.snapshot)
-        self._outputs.publish(snapshot, tracked.header)
-        age = (self._node.get_clock().now().nanoseconds - snapshot.stamp_ns) / SECOND if snapshot.stamp_ns else math.nan
+        header, taken_ns = tracked.header, snapshot.stamp_ns
+        if self._settings.use_arrival_time:
+            header = Header(stamp=tracked.arrival.to_msg(), frame_id=header.frame_id)
+            taken_ns = tracked.arrival.nanoseconds
+        self._outputs.publish(snapshot, header)
+        age = (self._node.get_clock().now().nanoseconds - taken_ns) / SECOND if taken_ns else math.nan
         self._outputs.publish_overlay(tracked.image, snapshot, tracked.header, self._clicks.first_corner)
         self._targets.settle()
-        self._diagnostics.note_snapshot(snapshot)
+        self._diagnostics.note_snapshot(snapshot, is_frozen=self._targets.is_frozen)
+        self._diagnostics.note_stamp(snapshot.stamp_ns, tracked.arrival.nanoseconds, self._settings.use_arrival_time)
         self._diagnostics.statistics.processed(age, tracked.duration + time.monotonic() - started)
         self._watchdog.reset()
 
@@ -121,7 +136,7 @@ class TrackerSession:
 
     def _track(self, message: Any) -> None:
         self._publish_held()
-        arrival_ns = time.monotonic_ns()
+        arrival, arrival_ns = self._node.get_clock().now(), time.monotonic_ns()
         decode = functools.partial(self._decoder.decode, message)
         try:
             image = decode()
@@ -129,11 +144,16 @@ class TrackerSession:
             self._diagnostics.note_bad_frame(error)
             return
         snapshot = self._targets.update(
-            image, stamp_ns(message), arrival_ns=arrival_ns, undecoded=(len(message.data), decode), settle=False
+            image,
+            stamp_ns(message),
+            arrival_ns=arrival_ns,
+            undecoded=(len(message.data), decode),
+            focal_length=self.geometry.focal_length(image.shape[1], image.shape[0]),
+            settle=False,
         )
         self._clicks.note_frame(message.header.frame_id, snapshot.stamp_ns)
         duration = (time.monotonic_ns() - arrival_ns) / SECOND
-        self._newest, self._is_held = Tracked(message.header, image, snapshot, arrival_ns, duration), True
+        self._newest, self._is_held = Tracked(message.header, arrival, image, snapshot, arrival_ns, duration), True
         if snapshot.targets and self.geometry.expects_depth(snapshot.stamp_ns):
             self._watchdog.reset()
             self._depth_wait.reset()

@@ -22,6 +22,14 @@ class NodeSettings(TrackingSettings):
         "auto", "Of the image subscription; auto matches the publisher's.", choices=("auto", "reliable", "best_effort")
     )
     frame_timeout: float = setting(0.5, "Seconds without a frame until every target is published as LOST.", (0.01, 60))
+    use_arrival_time: bool = setting(
+        False, "Stamp results with their frame's arrival, for a camera whose stamps are off. It hides real delay too."
+    )
+    clicks: str = setting(
+        "unless_seen",
+        "When two clicks in a viewer choose a target; by default, not while one is seen.",
+        choices=("unless_seen", "always", "never"),
+    )
     max_targets: int = setting(MAX_TARGETS, "Requests to add more targets than this are refused.", (1, 256))
     autostart: bool = setting(True, "Configure and activate at start-up. Turn it off under a lifecycle manager.")
 

@@ -55,6 +55,10 @@ class Camera:
             rays = _undistort(sensor, self._matrix, self._distortion, R=None, P=None, criteria=CONVERGED)
         return np.where(np.abs(rays) < MAX_SLOPE, rays, np.nan).reshape(-1, 2)
 
+    def focal_length(self, image_width: int, image_height: int) -> float:
+        """In the image's pixels."""
+        return float(self._matrix[1, 1] / self._scale(image_width, image_height)[1])
+
     def _scale(self, image_width: int, image_height: int) -> Array:
         """Sensor pixels for each of the image's: the binning, and more if the image was resized since."""
         expected, size = self._window // self._binning, np.array([image_width, image_height])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import math
 from collections.abc import Callable
@@ -64,6 +65,12 @@ class Geometry:
             self._camera, self._camera_problem = Camera(info, rectified), ""
         except ValueError as error:
             self._camera, self._camera_problem = None, str(error)
+
+    def focal_length(self, image_width: int, image_height: int) -> float | None:
+        """In pixels, for `TargetSet.update`; None without a camera_info that fits the image."""
+        with contextlib.suppress(ValueError):
+            return self._camera.focal_length(image_width, image_height) if self._camera else None
+        return None
 
     def add_depth(self, stamp_ns: int, size: int, decode: Callable[[], Array]) -> None:
         """Take an aligned depth image of `size` bytes. `decode` gives metres, and is called only if it is used."""

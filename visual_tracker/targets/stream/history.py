@@ -24,6 +24,10 @@ class PastFrame(NamedTuple):
     size: int
     """The bytes that `decode` keeps alive."""
     decode: Callable[[], Array]
+    is_timed: bool = True
+    """The time since the frame before is known, and not a guess."""
+    focal_length: float | None = None
+    """In widths of the image, so that it does not change with the resolution."""
 
 
 class History:
