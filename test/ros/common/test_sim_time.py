@@ -28,6 +28,8 @@ def test_ticks_set_the_time_without_waking_the_node(graph, ros_context):
 
     for seconds in (5, 6, 2):
         graph.wait_until(lambda seconds=seconds: has_heard(seconds), "the tick")
+    (ticks,) = node.subscriptions
+    assert not any(map(executor.can_execute, (ticks, *ticks.event_handlers)))
     executor.shutdown()
     node.destroy_node()
 

@@ -24,7 +24,9 @@ def read_clock(node: Node) -> None:
     """Bring the node's time up to the newest tick. Only another thread than the executor's has to call this."""
     for subscription in node.subscriptions:
         if subscription.msg_type is Clock:
-            subscription.callback_group = _UNATTENDED
+            # Under Fast DDS, waiting for a subscription's QoS events wakes for its messages too.
+            for entity in (subscription, *subscription.event_handlers):
+                entity.callback_group = _UNATTENDED
             for tick in take_waiting(subscription, 1):
                 subscription.callback(tick)
 
