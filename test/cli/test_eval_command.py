@@ -20,6 +20,7 @@ from support.recordings import (
     write_bag,
     write_folder,
     write_sequence,
+    write_stream,
     write_truth,
 )
 from visual_tracker.trackers import DEFAULT_TRACKER
@@ -135,6 +136,29 @@ def test_broken_sequences_are_named_and_the_rest_are_scored(tmp_path, score, cap
         assert re.search(remark, said)
 
 
+def test_a_transport_stream_is_scored_and_truth_with_no_footage_is_named(tmp_path, score, capsys):
+    write_stream(tmp_path / "run.ts")
+    for name in ("run.txt", "gone.txt"):
+        write_truth(tmp_path / name)
+    (tmp_path / "notes.txt").write_text("sunny")
+    assert score(tmp_path, "--tracker", "kcf")["trackers"]["kcf"]["sequences"]["run"]["auc"] > 0.7
+    assert re.findall(r"(\w+\.txt) is left out", capsys.readouterr().err) == ["gone.txt"]
+
+
+def test_saved_boxes_that_cover_only_some_frames_are_pointed_out(tmp_path, score):
+    np.savetxt(tmp_path / "half.csv", np.c_[range(12), scene()[1]][::2], header="frame x y w h")
+    scores = score(write_sequence(tmp_path / "run"), "--boxes", tmp_path / "half.csv")
+    assert "half.csv has no row for 6 of 11 frames" in scores["notes"]["run"][0]
+
+
+def test_the_vot_toolkits_results_are_found_and_read(tmp_path, score):
+    (tmp_path / "theirs/baseline/run").mkdir(parents=True)
+    result = write_truth(tmp_path / "theirs/baseline/run/run_001.txt", scene()[1][1:])
+    result.write_text("1\n" + result.read_text())
+    scores = score(write_sequence(tmp_path / "run"), "--boxes", tmp_path / "theirs")
+    assert scores["trackers"]["theirs"]["mean_overlap"] == pytest.approx(1)
+
+
 def test_a_run_that_scores_nothing_keeps_the_earlier_result(tmp_path, score):
     earlier = score(write_sequence(tmp_path / "run"), "--tracker", "kcf")
     write_truth(tmp_path / "run/groundtruth_rect.txt", scene()[1][:5])
@@ -240,10 +264,16 @@ def test_a_result_that_is_taken_for_the_truth_is_pointed_out(tmp_path, score):
     assert "looks like a tracker's result" in score(folder, "--tracker", "kcf")["notes"]["run"][0]
 
 
-def test_an_absurd_number_of_jobs_is_refused(tmp_path, capsys):
+@pytest.mark.parametrize("option", ["--jobs", "--starts"])
+def test_an_absurd_number_of_jobs_or_starts_is_refused(tmp_path, capsys, option):
     with pytest.raises(SystemExit):
-        run("eval", tmp_path, "--jobs", 10**11)
+        run("eval", tmp_path, option, 10**9)
     assert "whole number from 1 to" in capsys.readouterr().err
+
+
+def test_bench_refuses_to_generate_an_absurd_number_of_frames(capsys):
+    assert run("bench", "--frames", 10**9) == 1
+    assert "--frames is at most" in capsys.readouterr().err
 
 
 def test_bench_times_trackers_beside_the_baselines_with_and_without_the_target(tmp_path, capsys):

@@ -3,6 +3,7 @@ import fcntl
 import io
 import math
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -66,6 +67,20 @@ def test_the_csv_the_video_and_the_bag_hold_every_frame(tmp_path):
         ("camera_optical", 320, 1)
     }
     np.testing.assert_allclose(numbers([vars(array.targets[0]) for array in arrays]), numbers(rows), atol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["take #2", "why?", "a%20b", "run #1/results"])
+def test_a_bag_is_written_under_any_name(tmp_path, name):
+    pytest.importorskip("rosbags")
+    assert run("track", write_folder(tmp_path / "run", scene()[0][:2]), *KCF, "--bag", tmp_path / "out" / name) == 0
+    assert os.listdir(tmp_path / "out") == [name.partition("/")[0]]
+    with Bag(tmp_path / "out" / name) as bag:
+        assert len(list(bag.messages(["/tracker/targets"]))) == 2
+
+
+def test_an_mp4_has_a_codec_that_browsers_play(tmp_path):
+    assert run("track", write_folder(tmp_path / "run", scene()[0][:2]), *KCF, "--video", tmp_path / "out.mp4") == 0
+    assert re.search(b"stsd.{12}(avc1|vp09)", (tmp_path / "out.mp4").read_bytes(), re.DOTALL)
 
 
 def test_a_folder_both_bags_and_the_library_give_the_same_boxes(tmp_path, capsys):

@@ -52,9 +52,18 @@ def write_sequence(folder, images=None, boxes=None):
 
 
 def write_video(path, images=None):
-    with VideoWriter(path) as video:
+    with VideoWriter(path, live=True) as video:
         for image in images or scene()[0]:
             video.write(image)
+    return path
+
+
+def write_stream(path):
+    """An MPEG stream, `.ts` or `.mpg`, which our own writer does not offer."""
+    video = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, int.from_bytes(b"mpg2", "little"), 30, (320, 240))
+    for image in scene()[0]:
+        video.write(image)
+    video.release()
     return path
 
 

@@ -6,12 +6,18 @@ import argparse
 from typing import Any
 
 MAX_COUNT = 10**9
+MAX_SMALL_COUNT = 1000
 
 
-def count(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= MAX_COUNT:
-        raise argparse.ArgumentTypeError(f"must be a whole number from 1 to {MAX_COUNT}; got {text!r}")
+def count(text: str, most: int = MAX_COUNT) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= most:
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1 to {most}; got {text!r}")
     return int(text)
+
+
+def small_count(text: str) -> int:
+    """For what costs a process or a whole run each."""
+    return count(text, MAX_SMALL_COUNT)
 
 
 def _split(text: str) -> list[str]:

@@ -20,6 +20,7 @@ from visual_tracker.evaluation.protocols.events import EVENTS, JUMP, WINDOW_FRAM
 from visual_tracker.evaluation.report.contact_sheet import strip
 from visual_tracker.evaluation.summary import Outcome, Run
 from visual_tracker.evaluation.tracker_options import TrackerChoice
+from visual_tracker.evaluation.truth.box_table import BoxTable
 from visual_tracker.evaluation.truth.box_topics import read_table
 from visual_tracker.evaluation.truth.datasets import Recording
 from visual_tracker.evaluation.truth.footage import Footage, open_footage, open_frames
@@ -109,7 +110,17 @@ def _one_pass(job: Job, footage: Footage, advance: Advance) -> Iterator[tuple[st
     for label, trace in follow(job.choices, steps, saved, job.thumbnails).items():
         if label in saved and saved[label].stamps_ns is not None and np.isnan(trace["box"][1:]).all():
             raise ValueError(f"no stamp of a box in {saved[label].origin} matches a frame's, within 1 ms")
+        if label in saved and (missing := _frames_without_row(saved[label], trace)):
+            total = trace.present[1:].sum()
+            footage.notes.append(
+                f"{saved[label].origin} has no row for {missing} of {total} frames; they count as lost"
+            )
         yield label, _scored("one pass", trace, job, footage)
+
+
+def _frames_without_row(table: BoxTable, trace: Trace) -> int:
+    scored = trace.records[1:][trace.present[1:]]
+    return sum(table.row_of(int(record["frame"]), int(record["stamp_ns"])) is None for record in scored)
 
 
 def _multi_start(job: Job, footage: Footage, advance: Advance) -> Iterator[tuple[str, Run]]:

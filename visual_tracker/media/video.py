@@ -8,20 +8,30 @@ import cv2
 
 from visual_tracker.media.compositing import as_bgr
 from visual_tracker.media.sources.containers import is_cut_short
+from visual_tracker.media.sources.ffmpeg import silence_native_logs
 from visual_tracker.stamps import DEFAULT_RATE
 from visual_tracker.vision.arrays import Image
 
-_CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
-"""Those that every build of OpenCV can write."""
+_CODECS = {
+    ".mp4": ("avc1", "vp09", "mp4v"),
+    ".webm": ("VP80",),
+    ".mov": ("avc1", "mp4v"),
+    ".mkv": ("mp4v",),
+    ".avi": ("MJPG",),
+}
+"""The first that OpenCV has is used. Browsers play H.264, which pip's OpenCV cannot write, and VP8 and VP9."""
+_SLOW_CODEC = "vp09"
 
 
 class VideoWriter:
     """A context manager. The first frame sets the size. Give it a path from `outputs.atomic_output`."""
 
-    def __init__(self, path: Path | str, rate: float | None = None) -> None:
+    def __init__(self, path: Path | str, rate: float | None = None, live: bool = False) -> None:
+        """`live` rules out a codec that is slower than a camera."""
         self._path = Path(path).absolute()
         if self._path.suffix.lower() not in _CODECS:
             raise ValueError(f"a video's name must end in {', '.join(_CODECS)}; got {self._path.name}")
+        self._codecs = [codec for codec in _CODECS[self._path.suffix.lower()] if not (live and codec == _SLOW_CODEC)]
         self._rate = min(max(round(rate or DEFAULT_RATE, 2), 1.0), 600.0)  # MPEG-4's time base has 16 bits
         self._writer: cv2.VideoWriter | None = None
         self._size = (0, 0)
@@ -30,8 +40,11 @@ class VideoWriter:
     def write(self, image: Image) -> None:
         if self._writer is None:
             self._size = (image.shape[1] + image.shape[1] % 2, image.shape[0] + image.shape[0] % 2)  # codecs want even
-            codec = int.from_bytes(_CODECS[self._path.suffix.lower()].encode(), "little")
-            self._writer = cv2.VideoWriter(str(self._path), cv2.CAP_FFMPEG, codec, self._rate, self._size)
+            silence_native_logs()
+            self._writer = cv2.VideoWriter()
+            for code in (int.from_bytes(codec.encode(), "little") for codec in self._codecs):
+                if self._writer.open(str(self._path), cv2.CAP_FFMPEG, code, self._rate, self._size):
+                    break
         if not self._writer.isOpened():
             raise OSError(f"OpenCV cannot write {self._path.name} at {self._size[0]}x{self._size[1]}")
         if image.shape[1::-1] != self._size:

@@ -1,3 +1,4 @@
+import itertools
 import math
 import re
 
@@ -44,6 +45,8 @@ def read(folder, text):
         "#,x,y,w,h,note\n1,10,20.5,30,40,far; dark\n2,,,,,\n3,-3,22,31,41,\n",
         PLAIN.replace("nan,nan,nan,nan", "0,0,0,0"),
         PLAIN.replace("nan,nan,nan,nan", "NaN"),
+        PLAIN.replace("nan,nan,nan,nan", "0"),
+        PLAIN.replace("nan,nan,nan,nan", "2"),
         '"w","h","note","x","y"\n"30","40","a, b","10","20.5"\n,,gone,,\n31,41,,-3,22\n',
         "xmin,ymin,xmax,ymax\n10,20.5,40,60.5\nnan,nan,nan,nan\n-3,22,28,63\n",
         "25,20.5,40,30,25,60.5,10,30\nnan,nan,nan,nan,nan,nan,nan,nan\n-3,22,31,41\n",
@@ -70,6 +73,9 @@ def test_files_as_people_save_them_give_the_same_boxes(tmp_path, text):
         ("# cx cy w h\n1,2,3,4\n", "line 1: a header must name x, y"),
         ("1,2,3,4\n#DIV/0!,2,3,4\n", "line 2: '#DIV/0!' is not a usable number"),
         ("x,y,w,h\n", "holds no boxes"),
+        ("1,1,5,5,9,9,1,1\n1,2,50,5,9,9,1,1\n", "rows for 2 ids; keep one, or score them all with --protocol people"),
+        ("10.5,20,30,40,0.9,1\n", "a row is 4 numbers"),
+        ("m1,1,2,2,0,5\n", "line 1: a mask is"),
         (PLAIN.encode("utf-16"), "save it as UTF-8"),
     ],
 )
@@ -95,6 +101,28 @@ def test_a_stamp_finds_the_nearest_row_within_a_millisecond(tmp_path):
     table = read(tmp_path, "stamp,x,y,w,h\n2.067,1,2,3,4\n2.033,1,2,3,4\n")
     stamps = [2_000_000_000, 2_033_333_333, 2_066_666_667, 2_100_000_000]
     assert [table.row_of(frame, stamp) for frame, stamp in enumerate(stamps)] == [None, 1, 0, None]
+
+
+@pytest.mark.parametrize("rest", ["", ",1", ",1,1", ",0.9,-1", ",1,3,1.0", ",1,-1,-1,-1"])
+@pytest.mark.parametrize("box", [(100, 20.5, 30, 40), (40, 40, 40, 40)])
+def test_mot_rows_of_any_length_are_one_track_with_frames_from_one(tmp_path, rest, box):
+    table = read(tmp_path, "".join(f"{frame},7,{','.join(map(str, box))}{rest}\n" for frame in (1, 2, 4)))
+    assert (table.frames.tolist(), table.boxes.tolist()) == ([0, 1, 3], [list(box)] * 3)
+
+
+def test_a_polygon_that_moves_a_pixel_a_frame_is_not_taken_for_mot_rows(tmp_path):
+    table = read(tmp_path, "".join(f"{x},1,{x + 30},1,{x + 30},41,{x},41\n" for x in (1, 2, 3)))
+    assert table.boxes.tolist() == [[x, 1, 30, 40] for x in (1, 2, 3)]
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(st.lists(st.booleans(), min_size=20, max_size=20))
+def test_a_vot_mask_counts_as_the_box_around_its_pixels(tmp_path_factory, pixels):
+    runs = [0] * pixels[0] + [len(list(run)) for _, run in itertools.groupby(pixels)]
+    (box,) = read(tmp_path_factory.getbasetemp(), f"m10,20,5,4,{','.join(map(str, runs))}\n").boxes
+    ys, xs = np.nonzero(np.reshape(pixels, (4, 5)))
+    expected = (10 + xs.min(), 20 + ys.min(), np.ptp(xs) + 1, np.ptp(ys) + 1) if any(pixels) else [math.nan] * 4
+    np.testing.assert_array_equal(box, expected)
 
 
 POSITION, SIZE = st.floats(-500, 8000), st.floats(1, 8000)

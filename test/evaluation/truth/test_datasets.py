@@ -79,6 +79,82 @@ def test_in_vot_polygons_are_enclosed_and_nan_is_unknown(tmp_path):
         assert np.flatnonzero(footage.tags["occlusion"]).tolist() == [1, 2]
 
 
+@pytest.mark.parametrize(
+    ("tag", "gone"), [("sequence", [5, 6]), ("out_of_view.tag", [5]), ("occlusion.tag", range(1, 11))]
+)
+def test_in_vots_long_term_sets_nan_is_absent(tmp_path, tag, gone):
+    write_folder(tmp_path / "color")
+    write_truth(tmp_path / "groundtruth.txt", [[math.nan] * 4 if n in gone else box for n, box in enumerate(BOXES)])
+    (tmp_path / tag).write_text("0\n")
+    assert truths(*find_recordings([tmp_path])) == with_gaps(absent=gone)
+
+
+def test_a_mot_sequence_of_one_track_has_its_own_rate_and_is_absent_where_it_has_no_row(tmp_path):
+    write_folder(tmp_path / "img1")
+    (tmp_path / "gt").mkdir()
+    write_truth(tmp_path / "gt/gt.txt", [(n + 1, 1, *box, n != 3, 1, 1) for n, box in enumerate(BOXES[:10])])
+    (tmp_path / "seqinfo.ini").write_text("[Sequence]\nframeRate=10\n")
+    (recording,) = find_recordings([tmp_path])
+    assert truths(recording) == with_gaps(unknown=[3], absent=[10, 11])
+    assert steps_of(recording)[1].stamp_ns == 10**8
+
+
+def cvat_box(frame, more=""):
+    x, y, width, height = BOXES[frame]
+    return f'<box frame="{frame}" xtl="{x}" ytl="{y}" xbr="{x + width}" ybr="{y + height}" {more}/>'
+
+
+@pytest.mark.parametrize(("frames", "name"), [("images", "annotations.xml"), ("run", "run.xml")])
+def test_cvats_video_xml_says_where_the_target_is_outside_and_which_frames_its_task_had(tmp_path, frames, name):
+    write_folder(tmp_path / frames)
+    meta = "<start_frame>2</start_frame><stop_frame>10</stop_frame><frame_filter>step=2</frame_filter>"
+    tracks = [cvat_box(2) + cvat_box(4, 'outside="0"') + cvat_box(6, 'outside="1"'), cvat_box(10)]
+    body = "".join(f'<track label="saucer">{track}</track>' for track in tracks)
+    (tmp_path / name).write_text(f"<annotations><meta><job>{meta}</job></meta>{body}</annotations>")
+    assert truths(*find_recordings([tmp_path])) == with_gaps(unknown=[0, *range(1, 12, 2)], absent=[6, 8])
+
+
+@pytest.mark.parametrize(
+    "shape", ['<box xtl="0" ytl="20" xbr="50" ybr="30" rotation="90"/>', '<polygon points="20,9;30,0;25,50"/>']
+)
+def test_cvats_turned_boxes_and_polygons_are_enclosed(tmp_path, shape):
+    write_folder(tmp_path / "run")
+    (tmp_path / "run.xml").write_text(f'<annotations><image id="1">{shape}</image></annotations>')
+    assert steps_of(*find_recordings([tmp_path]))[1].truth == pytest.approx((20, 0, 10, 50))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("<annotations><track>", "not CVAT's XML: no element found"),
+        ("<annotation><object/></annotation>", "holds no boxes"),
+        ('<annotations><track><box frame="0"/></track></annotations>', "a shape has no 'xtl'"),
+        (f"<annotations>{f'<track>{cvat_box(0)}</track>' * 2}</annotations>", "several boxes for frame 0"),
+    ],
+)
+def test_other_xml_is_refused_with_the_cause(tmp_path, text, cause):
+    write_folder(tmp_path / "run")
+    (tmp_path / "run.xml").write_text(text)
+    with pytest.raises(ValueError, match=cause):
+        steps_of(*find_recordings([tmp_path]))
+
+
+def test_uav123s_sequences_may_be_parts_of_a_folder(tmp_path):
+    for name in ("bike1", "bird1"):
+        write_folder(tmp_path / "data_seq/UAV123" / name, numbered_images(9))
+    for name, rows in (("UAV123/bike1", 9), ("UAV123/bird1_2", 3), ("UAV123/att/bike1", 1), ("UAV20L/bird1", 9)):
+        (tmp_path / "anno" / name).parent.mkdir(parents=True, exist_ok=True)
+        write_truth(tmp_path / f"anno/{name}.txt", [(1, 1, 4, 4)] * rows)
+    entry = "struct('name','bird1_2','path','D:\\bird1\\','startFrame',{},'endFrame',{},'nz',6),...\n"
+    (tmp_path / "configSeqs.m").write_text(entry.format(2, 3) + entry.format(5, 7))
+
+    def frames(path):
+        return {each.name: [step.image[0, 0] for step in steps_of(each)] for each in find_recordings([path])}
+
+    assert frames(tmp_path) == {"bike1": list(range(9)), "bird1_2": [4, 5, 6]}
+    assert frames(tmp_path / "anno/UAV20L") == {"bird1": list(range(9))}
+
+
 def test_lasot_marks_absence_in_two_files(tmp_path):
     folder = tmp_path / "cup" / "cup-1"
     write_folder(folder / "img")

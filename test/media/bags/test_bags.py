@@ -13,6 +13,7 @@ from support.recordings import (
     scene,
     stamp_of,
     strip_definitions,
+    type_store,
     write_bag,
     write_ros1_bag,
 )
@@ -116,6 +117,29 @@ def test_a_file_that_is_no_bag_is_named(tmp_path, name, content):
 def test_a_bag_may_have_any_name(tmp_path, name):
     with open_source(write_bag(tmp_path / "run", storage="sqlite3").rename(tmp_path / name)) as source:
         assert len(list(source)) == 12
+
+
+def test_a_name_with_an_escape_in_it_does_not_open_its_neighbour(tmp_path):
+    write_bag(tmp_path / "run", image_messages()[:2], "sqlite3").rename(tmp_path / "a b")
+    with open_source(write_bag(tmp_path / "run", storage="sqlite3").rename(tmp_path / "a%20b")) as source:
+        assert len(list(source)) == 12
+
+
+@pytest.mark.parametrize(("profile", "ros"), [("ros2", 2), ("", 2), ("ros1", 1), ("ros2", 1)])
+def test_an_mcap_may_name_its_types_as_ros_1_does_and_hold_its_bytes(tmp_path, profile, ros):
+    store, kind = type_store(ros1=ros == 1), "sensor_msgs/msg/Image"
+    with (tmp_path / "run.mcap").open("wb") as file:
+        writer = pytest.importorskip("mcap.writer").Writer(file)
+        writer.start(profile)
+        definition = store.generate_msgdef(kind, ros_version=ros)[0].encode()
+        schema = writer.register_schema("sensor_msgs/Image", f"ros{ros}msg", definition)
+        channel = writer.register_channel(IMAGE_TOPIC, "ros1" if ros == 1 else "cdr", schema)
+        for number, (_, image) in enumerate(image_messages(ros1=ros == 1)):
+            content = (store.serialize_ros1 if ros == 1 else store.serialize_cdr)(image, kind)
+            writer.add_message(channel, stamp_of(number), bytes(content), stamp_of(number))
+        writer.finish()
+    with open_source(tmp_path / "run.mcap") as source:
+        np.testing.assert_array_equal([frame.image for frame in source], scene()[0])
 
 
 def test_several_image_topics_are_listed_and_one_can_be_chosen(tmp_path):

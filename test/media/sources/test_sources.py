@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import pytest
 
-from support.recordings import BOX, cut_short, scene, write_folder, write_video
+from support.recordings import BOX, cut_short, scene, write_folder, write_stream, write_video
 from visual_tracker.media.frames import TruncatedError
 from visual_tracker.media.sources import capture
 from visual_tracker.media.sources.opening import open_source
@@ -24,7 +24,33 @@ def test_a_folder_is_read_in_counting_order_without_its_other_files(tmp_path):
     np.testing.assert_array_equal([frame.image for frame in open_source(folder)], scene()[0])
 
 
-@pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv", ".avi"])
+@pytest.mark.parametrize(
+    "names",
+    [
+        [str(round(1_700_000_000 + n * 0.05, 2)) for n in range(25)],
+        [f"left_{n / 4:g}s" for n in range(9)],
+        [str(n / 30) for n in range(40)],
+        ["{}.{}".format(*divmod(1_700_000_000_000_000_001 + n * 33_333_332, 10**9)) for n in range(40)],
+        ["{}.{}".format(*divmod(n * 50_000_000, 10**9)) for n in range(25)],
+        [f"1.{n}" for n in range(1, 13)],
+        ["a2", "a10", "b1"],
+    ],
+)
+def test_images_named_by_time_are_read_in_time_order(tmp_path, names):
+    for number, name in enumerate(names):
+        cv2.imwrite(str(tmp_path / f"{name}.png"), np.full((4, 4), number, np.uint8))
+    assert [frame.image[0, 0] for frame in open_source(tmp_path)] == list(range(len(names)))
+
+
+@pytest.mark.parametrize("suffix", [".ts", ".mpg"])
+def test_an_mpeg_stream_that_was_cut_says_so(tmp_path, suffix):
+    assert len(list(open_source(write_stream(tmp_path / f"run{suffix}")))) == 12
+    cut_short(tmp_path / f"run{suffix}", 0.613)  # Between two packets, it would be a whole shorter stream.
+    with pytest.raises(TruncatedError, match="cut short"):
+        list(open_source(tmp_path / f"run{suffix}"))
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv", ".avi", ".webm"])
 def test_a_written_video_reads_back(tmp_path, suffix):
     frames = list(open_source(write_video(tmp_path / f"run{suffix}")))
     assert np.abs(np.array([frame.image for frame in frames], int) - scene()[0]).mean() < 5

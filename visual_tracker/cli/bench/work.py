@@ -34,11 +34,14 @@ from visual_tracker.trackers import TRACKER_NAMES
 BASELINES = tuple(name for name in TRACKER_NAMES if name.startswith("opencv_"))
 DEFAULT_SIZES = ("320x240", "640x480", "1920x1080")
 _LEAST_SIDE = 64
+_MAX_GENERATED_FRAMES = 10_000
 
 
 def bench(arguments: argparse.Namespace) -> int:
     if arguments.sizes if arguments.paths else arguments.sequences or arguments.topic:
         raise ValueError("--sizes is for generated scenes; --sequences and --topic are for a PATH")
+    if not arguments.paths and arguments.frames > _MAX_GENERATED_FRAMES:  # They are all kept in a temporary file.
+        raise ValueError(f"--frames is at most {_MAX_GENERATED_FRAMES} for generated scenes; got {arguments.frames}")
     limit_opencv_threads()
     config = read_config(arguments.config)
     choices = _choices(arguments, config)

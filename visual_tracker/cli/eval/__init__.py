@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from visual_tracker.cli.options import count, words
+from visual_tracker.cli.options import small_count, words
 from visual_tracker.evaluation.tracker_options import add_tracker_arguments
 
 
@@ -33,7 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     protocol.add_argument(
         "--protocol", choices=("one-pass", "multi-start", "disturbance", "people"), default="one-pass"
     )
-    protocol.add_argument("--starts", type=count, metavar="N", help="multi-start: runs on each sequence (default 4)")
+    protocol.add_argument(
+        "--starts", type=small_count, metavar="N", help="multi-start: runs on each sequence (default 4)"
+    )
     protocol.add_argument(
         "--windows",
         help="disturbance: 125 frames from START; decoys come from windows of the same KIND (default: all, from 0)",
@@ -56,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     results.add_argument("--save-boxes", type=Path, metavar="DIR", help="one-pass: write DIR/TRACKER/SEQUENCE.csv")
 
     running = parser.add_argument_group("running").add_mutually_exclusive_group()
-    running.add_argument("--jobs", type=count, metavar="N", help="processes (default: one for each core)")
+    running.add_argument("--jobs", type=small_count, metavar="N", help="processes (default: one for each core)")
     running.add_argument("--scheduler", metavar="ADDRESS", help="hand the jobs to this Dask cluster")
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from visual_tracker.evaluation.protocols.people import DIRECTIONS
 from visual_tracker.evaluation.protocols.traps import TRAPS
 from visual_tracker.evaluation.protocols.windows import plan_windows
 from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
-from visual_tracker.evaluation.truth.datasets import Recording, find_recordings, select
+from visual_tracker.evaluation.truth.datasets import Recording, find_recordings, select, unpaired_truth
 from visual_tracker.evaluation.truth.tags import read_attributes
 from visual_tracker.media.bags.reader import is_bag
 from visual_tracker.trackers.settings import unknown_name
@@ -39,6 +40,10 @@ def plan_jobs(arguments: argparse.Namespace) -> list[Job]:
     only_saved = arguments.boxes and not (arguments.tracker or arguments.config or arguments.set)
     choices = [] if only_saved else choose_trackers(arguments.tracker, config, arguments.set)
     found = _recordings(arguments, config)
+    used = {Path(text.rpartition("=")[2]).absolute() for text in arguments.boxes}
+    for file in unpaired_truth(arguments.paths, found):
+        if file not in used:
+            print(f"{file} is left out: no video, bag or folder of images has its name", file=sys.stderr)
     recordings = select(found, arguments.sequences, arguments.skip)
     if arguments.truth and len(recordings) > 1:
         raise ValueError(f"--truth is for one sequence, and there are {len(recordings)}; put NAME.csv beside each")

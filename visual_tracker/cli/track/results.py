@@ -58,8 +58,8 @@ def csv_results(path: Path | None) -> Iterator[Record]:
 
 
 @contextlib.contextmanager
-def video_results(path: Path, rate: float | None) -> Iterator[Record]:
-    with VideoWriter(path, rate) as video:
+def video_results(path: Path, rate: float | None, live: bool) -> Iterator[Record]:
+    with VideoWriter(path, rate, live) as video:
 
         def record(frame: Frame, snapshot: Snapshot) -> None:
             picture = as_bgr(frame.image)

@@ -78,7 +78,7 @@ class _Run:
         out, video, bag = (
             path and stack.enter_context(atomic_output(path, self._destination)) for path in (out, video, bag)
         )
-        results = [video_results(video, self._source.rate)] if video else []
+        results = [video_results(video, self._source.rate, self._source.live)] if video else []
         results += [bag_results(bag)] if bag else []
         results += [csv_results(out)] if out or not results else []
         return [stack.enter_context(result) for result in results]

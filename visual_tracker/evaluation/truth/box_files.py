@@ -1,27 +1,38 @@
 """Reads boxes from text and CSV files: ground truth, or what another tracker saved.
 
-A row is `x y width height` or a polygon's corners. A header may name the columns instead, and can then add a frame
-number or a stamp, a state and a confidence.
+A row is `x y width height`, a polygon's corners, a VOT mask or MOTChallenge's. A header may name the columns instead,
+and can then add a frame number or a stamp, a state and a confidence.
 """
 
 from __future__ import annotations
 
-import contextlib
-import csv
+import itertools
 import math
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from visual_tracker.evaluation.truth import mot
 from visual_tracker.evaluation.truth.box_table import ABSENT, BoxTable, enclosing_box
+from visual_tracker.evaluation.truth.cells import (
+    COMMENT,
+    blaming,
+    cells_of,
+    is_data,
+    read_text,
+    separator_of,
+    to_decimal,
+    to_number,
+    to_whole,
+    without_margins,
+)
 from visual_tracker.stamps import SECOND
 from visual_tracker.trackers import State
-from visual_tracker.vision.arrays import Array
+from visual_tracker.vision.boxes import Box
 
-MAX_FILE_BYTES = 200_000_000
 _LEAST_NANOSECOND_STAMP = 10**11  # As seconds, this would be past the year 5000.
 _SPELLINGS = {
     "x": "x left xmin x1 topleftx",
@@ -39,19 +50,11 @@ _SPELLINGS = {
     "confidence": "confidence",
 }
 _COLUMNS = {spelling: column for column, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-_BLANKS = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"}
 _SIZE_COLUMNS = (("width", "height"), ("right", "bottom"))
-_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?]|[,;\t])")  # Not a spreadsheet's #DIV/0!, or a column called #.
-_SAMPLE_HEADER = "a header such as 'frame,x,y,width,height' or 'stamp,x,y,width,height'"
-
-
-def read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise ValueError(f"{path} is larger than {MAX_FILE_BYTES // 10**6} MB, too large for annotations")
-    text = path.read_text("utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8")
-    return text
+_KINDS_OF_ROW = (
+    "a row is 4 numbers (x, y, width, height), 8 (corners), a VOT mask, or MOT's frame,id,x,y,width,height,... by "
+    "frame; other columns need a header such as 'frame,x,y,width,height' or 'stamp,x,y,width,height'"
+)
 
 
 def read_boxes(path: Path, prefer_stamps: bool = False) -> BoxTable:
@@ -59,49 +62,32 @@ def read_boxes(path: Path, prefer_stamps: bool = False) -> BoxTable:
     rows = list(_rows(path))
     if not rows:
         raise ValueError(f"{path} holds no boxes")
-    columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+    numbers = [row.pop("numbers", []) for row in rows]
+    lengths = set(map(len, numbers))
+    if len(lengths) == 1 and mot.are_rows(np.array(numbers)):
+        return mot.single_track(path, np.array(numbers))
+    if lengths & set(mot.ROW_LENGTHS) - {8}:
+        raise ValueError(f"{path}: {_KINDS_OF_ROW}")
+    columns: dict[str, Any] = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     if "frames" in columns and "stamps_ns" in columns:
         del columns["frames" if prefer_stamps and len(set(columns["stamps_ns"])) == len(rows) else "stamps_ns"]
-    boxes = np.column_stack([columns.pop(name) for name in ("x", "y", "width", "height")])
+    boxes = np.column_stack([columns.pop(name) for name in ("x", "y", "width", "height")]).astype(float)
     return BoxTable(str(path), boxes, **columns)
 
 
-def read_numbers(path: Path) -> Array:
-    """A file's rows of numbers, which must be equally long. Titles, headers and comments are passed over."""
-    rows: list[list[float]] = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        with _blaming(path, number, line):
-            cells = _cells(line, _separator(line))
-            if any(cells) and not _COMMENT.match(line) and (rows or _is_data(cells)):
-                rows.append([_number(cell) for cell in _without_margins(cells)])
-                if len(rows[-1]) != len(rows[0]) or math.isnan(sum(rows[-1])):
-                    raise ValueError(f"it must have {len(rows[0])} numbers, like the first row")
-    if not rows:
-        raise ValueError(f"{path} holds no boxes")
-    return np.array(rows)
-
-
-@contextlib.contextmanager
-def _blaming(path: Path, number: int, line: str) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, csv.Error) as error:
-        raise ValueError(f"{path}, line {number}: {error}; got {line[:80]!r}") from None
-
-
-def _rows(path: Path) -> Iterator[dict[str, float]]:
+def _rows(path: Path) -> Iterator[dict[str, Any]]:
     header: list[str] | None = None
     header_separator = ""
     first_columns = None
     title = (0, "")
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        with _blaming(path, number, line):
-            separator = header_separator if header and header_separator in line else _separator(line)
-            cells, is_comment = _cells(line, separator), _COMMENT.match(line)
+        with blaming(path, number, line):
+            separator = header_separator if header and header_separator in line else separator_of(line)
+            cells, is_comment = cells_of(line, separator), COMMENT.match(line)
             if not any(cells) or (is_comment and (header or first_columns)):
                 continue
-            if not (header or first_columns) and (is_comment or not _is_data(cells)):
-                cells = _cells(line.lstrip("# "), separator) if is_comment else cells
+            if not (header or first_columns) and (is_comment or not (is_data(cells) or _is_vot_code(cells))):
+                cells = cells_of(line.lstrip("# "), separator) if is_comment else cells
                 header, header_separator = _header(cells), separator
                 title = (number, line) if _may_name_columns(cells) else title
                 continue
@@ -114,24 +100,8 @@ def _rows(path: Path) -> Iterator[dict[str, float]]:
         yield row
     else:
         return
-    with _blaming(path, *title):
+    with blaming(path, *title):
         raise ValueError("a header must name x, y (the top left corner), width and height")
-
-
-def _separator(line: str) -> str:
-    return "," if ",\t" in line else next((mark for mark in ";|\t," if mark in line.strip()), " ")
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    line = " ".join(line.split()) if separator == " " else line
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
-
-
-def _is_data(cells: list[str]) -> bool:
-    """Most of a title's words are no numbers, whereas a row with a typing error must not pass for a title."""
-    words = " ".join(cells).split()
-    numbers = sum(word.lower() in _BLANKS or bool(re.fullmatch(r"[-+−]?[.,]?\d[\d.,eE+-]*", word)) for word in words)
-    return (numbers >= 3 and 2 * numbers > len(words)) or cells[0].lower() == "nan"
 
 
 def _header(cells: list[str]) -> list[str] | None:
@@ -151,8 +121,8 @@ def _may_name_columns(cells: list[str]) -> bool:
 
 def _heads(title: str, separator: str, row: list[str]) -> bool:
     """Whether a line that passed for a title is rather a header with names that we do not know."""
-    names = [name for name in map(_spelling, _cells(title, _separator(title))) if name]
-    is_alike = _separator(title) == separator or sum(name in _COLUMNS for name in names) >= 2
+    names = [name for name in map(_spelling, cells_of(title, separator_of(title))) if name]
+    is_alike = separator_of(title) == separator or sum(name in _COLUMNS for name in names) >= 2
     return is_alike and len(names) == sum(map(bool, row))
 
 
@@ -169,46 +139,63 @@ def _named_row(header: list[str], cells: list[str]) -> dict[str, float]:
     if any(cells[len(header) :]) or any(header[len(cells) :]):
         raise ValueError(f"the header has {len(header)} columns and this row {len(cells)}")
     texts = {name: cell for name, cell in zip(header, cells, strict=False) if name}
-    x, y = _number(texts["x"]), _number(texts["y"])
+    x, y = to_number(texts["x"]), to_number(texts["y"])
     if "width" in texts and "height" in texts:
-        row = _box(x, y, _number(texts["width"]), _number(texts["height"]))
+        row = _box(x, y, to_number(texts["width"]), to_number(texts["height"]))
     else:
-        row = _box(x, y, _number(texts["right"]) - x, _number(texts["bottom"]) - y)
+        row = _box(x, y, to_number(texts["right"]) - x, to_number(texts["bottom"]) - y)
     if "frame" in texts:
-        row["frames"] = _whole(texts["frame"])
+        row["frames"] = to_whole(texts["frame"])
     if "stamp_ns" in texts:
-        row["stamps_ns"] = _whole(texts["stamp_ns"])
+        row["stamps_ns"] = to_whole(texts["stamp_ns"])
     elif "sec" in texts and "nanosec" in texts:
-        row["stamps_ns"] = _whole(texts["sec"]) * SECOND + _whole(texts["nanosec"])
+        row["stamps_ns"] = to_whole(texts["sec"]) * SECOND + to_whole(texts["nanosec"])
     elif "stamp" in texts or "sec" in texts:
         row["stamps_ns"] = _stamp_ns(texts.get("stamp", texts.get("sec", "")))
     if "state" in texts:
         row["states"] = _state(texts["state"])
     if "confidence" in texts:
-        row["confidences"] = _number(texts["confidence"])
+        row["confidences"] = to_number(texts["confidence"])
     return row
 
 
-def _without_margins(cells: list[str]) -> list[str]:
-    while not cells[-1]:
-        cells = cells[:-1]
-    while not cells[0] and len(cells) > 4:
-        cells = cells[1:]
-    return cells
-
-
-def _plain_row(cells: list[str]) -> dict[str, float]:
-    cells = _without_margins(cells)
-    numbers = [_number(cell) for cell in cells]
+def _plain_row(cells: list[str]) -> dict[str, Any]:
+    """With its `numbers`, since only all rows together tell MOT's from polygons."""
+    cells = without_margins(cells)
+    if cells[0].startswith("m"):
+        return _box(*_mask_box([to_whole(cell) for cell in (cells[0][1:], *cells[1:])])) | {"numbers": []}
+    numbers = [to_number(cell) for cell in cells]
     if len(numbers) == 4:
-        return _box(*numbers)
-    if len(numbers) == 8:
-        return _box(*enclosing_box(numbers[::2], numbers[1::2]))
-    if len(numbers) == 1 and math.isnan(numbers[0]):
-        return _box(*ABSENT)
-    if len(numbers) == 5 and (numbers[0] > 10**8 or "." in cells[0]):
-        return _box(*numbers[1:]) | {"stamps_ns": _stamp_ns(cells[0])}
-    raise ValueError(f"a row is 4 numbers (x, y, width, height) or 8 (corners); other columns need {_SAMPLE_HEADER}")
+        row = _box(*numbers)
+    elif len(numbers) == 8:
+        row = _box(*enclosing_box(numbers[::2], numbers[1::2]))
+    elif len(numbers) == 5 and (numbers[0] > 10**8 or "." in cells[0]):
+        row = _box(*numbers[1:]) | {"stamps_ns": _stamp_ns(cells[0])}
+    elif len(numbers) in mot.ROW_LENGTHS or _is_vot_code(cells) or (len(numbers) == 1 and math.isnan(numbers[0])):
+        row = _box(*ABSENT)
+    else:
+        raise ValueError(_KINDS_OF_ROW)
+    return row | {"numbers": numbers}
+
+
+def _is_vot_code(cells: list[str]) -> bool:
+    """In place of a box, VOT's results say that the tracker gave none, was started, or failed."""
+    return list(filter(None, cells)) in (["0"], ["1"], ["2"])
+
+
+def _mask_box(numbers: list[int]) -> Box:
+    """VOT's mask is a rectangle, and then the lengths of its runs of background and of target in turn."""
+    if len(numbers) < 4 or sum(numbers[4:]) > min(numbers[2] * numbers[3], 2**62):
+        raise ValueError("a mask is m, then x, y, width and height, then runs that fit in it")
+    x, y, width, _, *runs = numbers
+    ends = list(itertools.accumulate(runs))
+    xs, ys = [], []
+    for start, end in zip(ends[::2], ends[1::2], strict=False):
+        if start < end:
+            (top, left), (bottom, right) = divmod(start, width), divmod(end - 1, width)
+            xs += [x + left, x + right + 1] if top == bottom else [x, x + width]
+            ys += [y + top, y + bottom + 1]
+    return enclosing_box(xs, ys) if xs else ABSENT
 
 
 def _box(*numbers: float) -> dict[str, float]:
@@ -223,41 +210,8 @@ def _box(*numbers: float) -> dict[str, float]:
     return {"x": x, "y": y, "width": width, "height": height}
 
 
-def _plain_digits(text: str) -> str:
-    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
-        raise ValueError(f"the comma in {text!r} may mark decimals or thousands; use a decimal point and no grouping")
-    return text.replace(",", ".").replace("−", "-")
-
-
-def _number(text: str) -> float:
-    if text.lower() in _BLANKS:
-        return math.nan
-    digits = _plain_digits(text)
-    try:
-        number = float(digits)
-    except ValueError:
-        number = math.inf
-    if not abs(number) < 2**63:
-        raise ValueError(f"{text[:30]!r} is not a usable number")
-    return number
-
-
-def _exact(text: str) -> Decimal:
-    """Floats would round a stamp's nanoseconds."""
-    if not _number(text) >= 0:
-        raise ValueError(f"a frame number or stamp must be 0 or more, not {text!r}")
-    return Decimal(_plain_digits(text))
-
-
-def _whole(text: str) -> int:
-    number = _exact(text)
-    if number % 1:
-        raise ValueError(f"{text!r} is not a whole number")
-    return int(number)
-
-
 def _stamp_ns(text: str) -> int:
-    stamp = _exact(text)
+    stamp = to_decimal(text)
     return int(stamp if stamp >= _LEAST_NANOSECOND_STAMP else stamp * SECOND)
 
 

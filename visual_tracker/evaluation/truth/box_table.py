@@ -32,6 +32,8 @@ class BoxTable:
     confidences: Array | None = None
     unknown: Array | None = None
     """True for rows that say nothing of the target, not even that it is absent."""
+    absent_without_row: range = range(0)
+    """The frames in which having no row says that the target is absent."""
 
     def __post_init__(self) -> None:
         keys, _ = self._index

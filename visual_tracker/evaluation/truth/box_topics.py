@@ -11,6 +11,7 @@ import numpy as np
 
 from visual_tracker.evaluation.truth.box_files import read_boxes
 from visual_tracker.evaluation.truth.box_table import NO_RESULT, BoxTable, enclosing_box
+from visual_tracker.evaluation.truth.cvat import read_cvat
 from visual_tracker.media.bags.reader import Bag, is_bag
 from visual_tracker.media.decoding import stamp_ns
 from visual_tracker.media.frames import TruncatedError
@@ -19,7 +20,9 @@ from visual_tracker.vision.boxes import Box
 
 
 def read_table(path: Path, prefer_stamps: bool = False) -> BoxTable:
-    """The boxes of a text file, or of a bag with one box topic, such as `track --bag` writes."""
+    """The boxes of a text file, of CVAT's XML, or of a bag with one box topic, such as `track --bag` writes."""
+    if path.suffix.lower() == ".xml":
+        return read_cvat(path)
     if not is_bag(path):
         return read_boxes(path, prefer_stamps)
     with Bag(path) as bag:

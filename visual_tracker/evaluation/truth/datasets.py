@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import contextlib
 import dataclasses
 import fnmatch
 import os
@@ -11,15 +12,32 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from visual_tracker.evaluation.truth import uav123
+from visual_tracker.evaluation.truth.box_topics import read_table
 from visual_tracker.evaluation.truth.tags import tag_files
 from visual_tracker.media.bags.reader import BAG_SUFFIXES, is_bag
 from visual_tracker.media.sources.folders import image_files
 from visual_tracker.trackers.settings import unknown_name
 
-TABLE_SUFFIXES = (".txt", ".csv", ".tsv")
-_VIDEO_SUFFIXES = (".mp4", ".avi", ".mkv", ".mov", ".mpg", ".mpeg", ".webm", ".m4v")
+TABLE_SUFFIXES = (".txt", ".csv", ".tsv", ".xml")
+_VIDEO_SUFFIXES: tuple[str, ...] = (
+    ".mp4",
+    ".avi",
+    ".mkv",
+    ".mov",
+    ".mpg",
+    ".mpeg",
+    ".webm",
+    ".m4v",
+    ".ts",
+    ".mts",
+    ".m2ts",
+)
+_VIDEO_SUFFIXES += (".wmv", ".flv", ".ogv", ".3gp", ".mxf", ".h264", ".h265", ".hevc", ".mjpeg", ".mjpg", ".y4m")
 _IMAGE_FOLDERS = ("img", "img1", "color")
-_TRUTH_NAME = re.compile(r"(?:ground_?truth(?:_rect)?|gt)(?:\.(\d+))?\.(?:txt|csv|tsv)", re.IGNORECASE)
+_TRUTH_NAME = re.compile(
+    r"(?:ground_?truth(?:_rect)?|gt)(?:\.(\d+))?\.(?:txt|csv|tsv|xml)|annotations\.xml", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -64,6 +82,20 @@ def find_recordings(paths: Sequence[Path]) -> list[Recording]:
     ]
 
 
+def unpaired_truth(paths: Sequence[Path], recordings: Sequence[Recording]) -> Iterator[Path]:
+    """Files of boxes that belong to no recording, in the given folders and where recordings lie side by side."""
+    folders = {Path(os.path.abspath(path)) for path in paths if path.is_dir()}
+    folders |= {each.source.parent for each in recordings if folders & set(each.source.parents)}
+    paired = [each.truth_file for each in recordings if each.truth_file]
+    folders -= {truth.parent for truth in paired if _TRUTH_NAME.fullmatch(truth.name)}
+    names = {each.source.stem for each in recordings} | {truth.stem for truth in paired}
+    for file in sorted(file for folder in folders for file in folder.glob("[!.]*")):
+        if file.suffix.lower() in TABLE_SUFFIXES and file.stem not in names and file.is_file():
+            with contextlib.suppress(ValueError, OSError):  # It is some other table.
+                if read_table(file).states is None:  # One with states is a tracker's result.
+                    yield file
+
+
 def select(recordings: Sequence[Recording], only: Sequence[str], skip: Sequence[str] = ()) -> list[Recording]:
     """By names or patterns such as `Jogging*`. No `only` means all; one that matches nothing is refused."""
     names = [recording.name for recording in recordings]
@@ -92,6 +124,9 @@ def _search(path: Path, seen: set[Path]) -> Iterator[Recording]:
     except OSError:
         yield Recording(path.name, path)  # Opening it will report the cause.
         return
+    if pairs := list(uav123.sequences(path)):
+        yield from (Recording(truth.stem, images, truth) for images, truth in pairs)
+        return
     truths = _truths_in(path)
     if _is_bag_folder(path):
         sources = [path]
@@ -100,8 +135,9 @@ def _search(path: Path, seen: set[Path]) -> Iterator[Recording]:
             entry for entry in entries if entry.name.lower().endswith(_VIDEO_SUFFIXES + BAG_SUFFIXES)
         ]
     if truths and len(sources) <= 1:
-        source = next(iter(sources or [entry for entry in entries if entry.is_dir() and _is_bag_folder(entry)]), path)
-        yield from _targets(path.name, source, truths)
+        sources += [entry for entry in entries if entry.is_dir() and _is_bag_folder(entry)]
+        sources += [path / "images"] if (path / "images").is_dir() and not image_files(path) else []  # CVAT's export
+        yield from _targets(path.name, sources[0] if sources else path, truths)
     elif sources and sources[0].name in _IMAGE_FOLDERS:
         yield Recording(path.name, sources[0])
     else:

@@ -11,9 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from visual_tracker.evaluation.following import Step
-from visual_tracker.evaluation.truth.box_table import BoxTable
+from visual_tracker.evaluation.truth import uav123
+from visual_tracker.evaluation.truth.box_table import ABSENT, BoxTable
 from visual_tracker.evaluation.truth.box_topics import BOX_TYPES, read_box_topic, read_table
 from visual_tracker.evaluation.truth.datasets import Recording
+from visual_tracker.evaluation.truth.mot import stated_rate
 from visual_tracker.evaluation.truth.tags import ABSENCE_TAGS, read_frame_tags
 from visual_tracker.media.bags.reader import is_bag
 from visual_tracker.media.bags.source import BagSource
@@ -34,6 +36,8 @@ _OTB_PARTLY_ANNOTATED = {
     ("Diving", 215): 0,
 }
 _OTB_LATE_STARTS = {("Tiger1", 354): 5}
+_LONG_TERM_ABSENCE = 10
+"""Frames."""
 
 
 class Footage:
@@ -50,9 +54,9 @@ class Footage:
         source.warn = self.problems.append
 
         official = (recording.name, len(self.truth))
-        before = _OTB_PARTLY_ANNOTATED.get(official, 0)
-        self._partly = official in _OTB_PARTLY_ANNOTATED and (source.frame_count or 0) >= before + len(self.truth)
-        self._before = before if self._partly else 0
+        before = _OTB_PARTLY_ANNOTATED.get(official, uav123.frames_before(recording.truth_file, len(self.truth)))
+        self._partly = before is not None and (source.frame_count or 0) >= before + len(self.truth)
+        self._before = before if before and self._partly else 0
         self._late_start = _OTB_LATE_STARTS.get(official, 0)
         self.frame_count = len(self.truth) if self._partly else source.frame_count
 
@@ -107,6 +111,8 @@ class Footage:
 
     def _truth_of(self, frame: Frame, used: Array) -> Box | None:
         row = self.truth.row_of(frame.index, frame.stamp_ns)
+        if row is None and frame.index in self.truth.absent_without_row:
+            return ABSENT
         if row is None or used[row]:  # Of frames that share a stamp, the first takes its box.
             return None
         used[row] = True
@@ -132,8 +138,12 @@ class Footage:
         self.tags = read_frame_tags(folder, len(truth))
         absent = np.any([np.zeros(len(truth), bool), *(self.tags[tag] for tag in ABSENCE_TAGS if tag in self.tags)], 0)
         truth.boxes[absent] = np.nan
-        if (folder / "sequence").is_file() or any(folder.glob("*.tag")):  # In VOT, NaN alone means unknown.
-            return dataclasses.replace(truth, unknown=np.isnan(truth.boxes[:, 0]) & ~absent)
+        # VOT's short-term sets tag their frames and never lose their target, so there a brief NaN means unknown.
+        unknown = np.isnan(truth.boxes[:, 0]) & ~absent
+        is_vot = (folder / "sequence").is_file() or any(folder.glob("*.tag"))
+        is_brief = np.convolve(unknown, np.ones(_LONG_TERM_ABSENCE)).max() < _LONG_TERM_ABSENCE
+        if is_vot and self.tags.keys() - set(ABSENCE_TAGS) and is_brief:
+            return dataclasses.replace(truth, unknown=unknown)
         return truth
 
 
@@ -146,7 +156,10 @@ def _without_guesses(truth: BoxTable) -> BoxTable:
 
 def open_frames(recording: Recording) -> FrameSource:
     topic = recording.image_topic if is_bag(recording.source) else None
-    return open_source(recording.source, topic, recording.intensity_range)
+    source = open_source(recording.source, topic, recording.intensity_range)
+    if isinstance(source, FolderSource):
+        source.rate = stated_rate(recording.source) or source.rate
+    return source
 
 
 @contextlib.contextmanager

@@ -12,12 +12,15 @@ from pathlib import Path
 
 import numpy as np
 
-from visual_tracker.evaluation.truth.box_files import read_numbers, read_text
+from visual_tracker.evaluation.truth.box_table import BoxTable
+from visual_tracker.evaluation.truth.cells import read_numbers, read_text
 from visual_tracker.vision.arrays import Array
 
+ROW_LENGTHS = range(6, 11)
 _PEDESTRIAN = 1
 _NOT_GIVEN = -1
 _MOT15_COLUMNS = 10
+_LARGEST_SCORE = 100
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class People:
 
 def read_people(path: Path) -> People:
     rows = read_numbers(path)
-    if not 6 <= rows.shape[1] <= _MOT15_COLUMNS or (rows[:, :2] % 1).any() or rows[:, 0].min() < 1:
+    if not _are_keyed(rows) or rows[:, 0].min() < 1:
         raise ValueError(f"{path} must have MOTChallenge's rows, frame,id,x,y,width,height,..., with frames from 1")
     extra = np.full((len(rows), 3), float(_NOT_GIVEN))
     given = rows[:, 6:7] if rows.shape[1] == _MOT15_COLUMNS else rows[:, 6:]
@@ -50,6 +53,44 @@ def read_people(path: Path) -> People:
         rows[:, 2:6] - (1, 1, 0, 0),
         np.where(visibility < 0, np.nan, visibility),
     )
+
+
+def are_rows(rows: Array) -> bool:
+    """Whether rows of numbers are MOT's, in order of frames or of ids. Eight numbers may be a polygon instead."""
+    if not _are_keyed(rows):
+        return False
+    frames, ids = np.diff(rows[:, :2], axis=0).T
+    is_sorted = (frames >= 0).all() or ((ids > 0) | ((ids == 0) & (frames > 0))).all()
+    if rows.shape[1] != 8 or not is_sorted:
+        return bool(is_sorted)
+    # A score and a class, as a last corner, lie at the image's top left, and the other corners do not match it.
+    corners = rows.reshape(-1, 4, 2)
+    misfits = [np.abs(np.dot(signs, corners)).max(1) for signs in ((1, -1, 1, -1), (1, -1, -1, 1))]
+    is_skewed = np.min(misfits, axis=0) > 0.1 * np.ptp(corners, axis=1).min(1)
+    is_skewed |= (frames > 0).all() and len(rows) > 2 and not np.ptp(rows[:, 6:], axis=0).any()  # One corner stays.
+    return bool((rows[:, 6:] <= _LARGEST_SCORE).all() and not (rows[:, 7] % 1).any() and is_skewed.mean() > 0.5)
+
+
+def single_track(path: Path, rows: Array) -> BoxTable:
+    """The pixels are taken as they stand, as in every other file for one target: CVAT's export counts them from 0."""
+    ids = np.unique(rows[:, 1])
+    if len(ids) > 1:
+        raise ValueError(
+            f"{path} has MOT's rows for {len(ids)} ids; keep one, or score them all with --protocol people"
+        )
+    frames = rows[:, 0].astype(int) - (rows[:, 0].min() > 0)
+    boxes = np.where((rows[:, 4:6] > 0).all(1, keepdims=True), rows[:, 2:6], np.nan)
+    scores = rows[:, 6] if rows.shape[1] > 6 else np.full(len(rows), np.nan)
+    confidences = np.where((scores >= 0) & (scores <= 1), scores, np.nan)
+    return BoxTable(
+        str(path), boxes, frames, confidences=confidences, unknown=scores == 0, absent_without_row=range(2**62)
+    )
+
+
+def _are_keyed(rows: Array) -> bool:
+    if rows.shape[1] not in ROW_LENGTHS or np.isnan(rows).any():
+        return False
+    return not (rows[:, :2] % 1).any() and rows[:, 0].min() >= 0
 
 
 def stated_rate(frames: Path) -> float | None:

@@ -11,12 +11,19 @@ from visual_tracker.media.bags.reader import is_bag
 from visual_tracker.stamps import SECOND
 from visual_tracker.trackers import State
 
+_EXPERIMENTS = (".", "unsupervised", "longterm", "baseline")
+"""The folders in which VOT's toolkit keeps a tracker's results."""
+
 
 def saved_file(place: Path, sequence: str) -> Path:
-    """`place` itself, or the sequence's file in that folder, as OTB's, LaSOT's and GOT-10k's tools name it."""
+    """`place` itself, or the sequence's file in that folder, as OTB's, LaSOT's, GOT-10k's and VOT's tools name it."""
     if not place.is_dir() or is_bag(place):
         return place
-    stems = (sequence, ".".join(sequence.rsplit("-", 1)), f"{sequence}/{sequence}_001")
+    stems = (
+        sequence,
+        ".".join(sequence.rsplit("-", 1)),
+        *(f"{experiment}/{sequence}/{sequence}_001" for experiment in _EXPERIMENTS),
+    )
     for path in (place / f"{stem}{suffix}" for stem in stems for suffix in TABLE_SUFFIXES):
         if path.is_file():
             return path

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from visual_tracker.evaluation.truth.box_files import read_text
+from visual_tracker.evaluation.truth.cells import read_text
 from visual_tracker.vision.arrays import Array
 
 ABSENCE_TAGS = ("absence", "full_occlusion", "out_of_view")

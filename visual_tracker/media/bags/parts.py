@@ -14,6 +14,7 @@ from rosbags import rosbag1, rosbag2
 from rosbags.interfaces import MessageDefinitionFormat
 
 from visual_tracker.media.bags.message_types import types_for
+from visual_tracker.media.bags.plain_paths import plain_path
 from visual_tracker.media.bags.salvage import SalvagedFile
 from visual_tracker.media.frames import TruncatedError
 
@@ -30,7 +31,8 @@ class Part:
     def __init__(self, path: Path, reader: Any, damage: str) -> None:
         self.damage = damage
         """What is wrong with the file; empty if it is whole."""
-        self.connections = reader.connections
+        # Some writers of MCAP name a type as ROS 1 does, without its /msg/.
+        self.connections = [each._replace(msgtype=_full_name(each.msgtype)) for each in reader.connections]
         self._path = path
         self._reader = reader
 
@@ -41,7 +43,8 @@ class Part:
             return
         parsers = {connection.id: self._parser(connection) for connection in connections}
         try:
-            for connection, recorded_ns, content in self._reader.messages(connections):
+            originals = [connection for connection in self._reader.connections if connection.id in parsers]
+            for connection, recorded_ns, content in self._reader.messages(originals):
                 message = None
                 with contextlib.suppress(Exception):  # rosbags' generated parsers fail in many ways
                     message = parsers[connection.id](content)
@@ -52,7 +55,7 @@ class Part:
     def _parser(self, connection: Any) -> Callable[[bytes], Any]:
         definition = connection.msgdef.data if connection.msgdef.format == MessageDefinitionFormat.MSG else ""
         types = types_for(connection.msgtype, definition)
-        if _is_ros1(self._path):
+        if _is_ros1(self._path) or connection.ext.serialization_format == "ros1":
             return functools.partial(types.deserialize_ros1, typename=connection.msgtype)
         # A serialised message starts with a zero byte, so one that starts like zstd was compressed by the recorder.
         return lambda content: types.deserialize_cdr(
@@ -68,8 +71,9 @@ def open_part(path: Path) -> Iterator[Part]:
             file = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="visual-tracker-")), path.stem)
             whole = _unpack(path, file)
         reader: Any
+        link = stack.enter_context(plain_path(file))
         try:
-            reader = stack.enter_context(rosbag1.Reader(file) if _is_ros1(path) else rosbag2.Reader(file))
+            reader = stack.enter_context(rosbag1.Reader(link) if _is_ros1(path) else rosbag2.Reader(link))
         except Exception:  # whatever rosbags stumbles over, reading from the start either works or names the cause
             reader = SalvagedFile(file)
             whole = whole and reader.whole
@@ -78,6 +82,10 @@ def open_part(path: Path) -> Iterator[Part]:
         if log.exists() and log.stat().st_size:
             damage = f"its last messages are still in {log.name}; running `sqlite3 {path.name} .tables` moves them over"
         yield Part(path, reader, damage)
+
+
+def _full_name(message_type: str) -> str:
+    return message_type.replace("/", "/msg/") if message_type.count("/") == 1 else message_type
 
 
 def _is_ros1(path: Path) -> bool:

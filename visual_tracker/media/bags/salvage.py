@@ -20,7 +20,6 @@ from typing import Any, NamedTuple
 import lz4.frame
 from rosbags.interfaces import MessageDefinition, MessageDefinitionFormat
 from rosbags.rosbag1.reader import Header, ReaderError, RecordType, read_bytes, read_uint32
-from rosbags.typesys.msg import normalize_msgtype
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -34,7 +33,12 @@ _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     "lz4": lz4.frame.LZ4FrameDecompressor,
     "bz2": bz2.BZ2Decompressor,
 }
+_MSG_SCHEMAS = ("ros1msg", "ros2msg")
 _DAMAGE = (EOFError, LookupError, ValueError, OSError, RuntimeError, struct.error, sqlite3.Error, zstd.ZstdError)
+
+
+class _Serialization(NamedTuple):
+    serialization_format: str
 
 
 class _Connection(NamedTuple):
@@ -42,6 +46,7 @@ class _Connection(NamedTuple):
     topic: str
     msgtype: str
     msgdef: MessageDefinition
+    ext: _Serialization
     msgcount: int = 0
 
 
@@ -75,8 +80,9 @@ class SalvagedFile:
             raise ValueError(f"{self._path} has no usable index; to read it from its start: pip install mcap") from None
 
 
-def _connection(number: int, topic: str, message_type: str, definition: str = "") -> _Connection:
-    return _Connection(number, topic, message_type, MessageDefinition(MessageDefinitionFormat.MSG, definition))
+def _connection(number: int, topic: str, message_type: str, definition: str = "", encoding: str = "") -> _Connection:
+    described = MessageDefinition(MessageDefinitionFormat.MSG, definition)
+    return _Connection(number, topic, message_type, described, _Serialization(encoding))
 
 
 def _unpacked(content: bytes, compression: str) -> io.BufferedReader[Any]:
@@ -109,9 +115,10 @@ def _scan_mcap(path: Path) -> _Messages:
     with _OpenEnded(io.FileIO(path)) as file:
         for record in records(file):
             if isinstance(record, Schema):
-                schemas[record.id] = record.name, record.data.decode() if record.encoding == "ros2msg" else ""
+                schemas[record.id] = record.name, record.data.decode() if record.encoding in _MSG_SCHEMAS else ""
             elif isinstance(record, Channel):
-                channels[record.id] = _connection(record.id, record.topic, *schemas[record.schema_id])
+                schema = schemas[record.schema_id]
+                channels[record.id] = _connection(record.id, record.topic, *schema, record.message_encoding)
             elif isinstance(record, Message):
                 yield channels[record.channel_id], record.log_time, record.data
             elif isinstance(record, Footer):
@@ -135,8 +142,7 @@ def _scan_ros1(path: Path) -> _Messages:
             if header.get_uint8("op") == RecordType.CONNECTION:
                 about = Header.read(io.BytesIO(struct.pack("<I", len(content)) + content))
                 number, topic = header.get_uint32("conn"), header.get_string("topic")
-                message_type = normalize_msgtype(about.get_string("type"))
-                connections[number] = _connection(number, topic, message_type, about.get_string("message_definition"))
+                connections[number] = _connection(number, topic, *map(about.get_string, ("type", "message_definition")))
             elif header.get_uint8("op") == RecordType.MSGDATA:
                 yield connections[header.get_uint32("conn")], header.get_time("time"), content
     raise EOFError  # rosbags reads every ROS 1 bag that was finished

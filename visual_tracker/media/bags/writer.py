@@ -11,6 +11,7 @@ from typing import Any
 from rosbags.rosbag2 import Writer
 
 from visual_tracker.media.bags.message_types import known_types
+from visual_tracker.media.bags.plain_paths import plain_name, plain_path
 from visual_tracker.media.decoding import stamp_ns
 from visual_tracker.stamps import SECOND
 
@@ -24,9 +25,11 @@ class BagWriter:
         """Message classes by name: ROS 2's standard ones and this package's."""
         self._connections: dict[str, Any] = {}
         self._recorded_ns = 0
-        self._writer = Writer(folder, version=8)
-        with self._disk_errors():
+        self._folder = folder
+        with contextlib.ExitStack() as stack, self._disk_errors():
+            self._writer = Writer(stack.enter_context(plain_path(folder.parent)) / plain_name(folder), version=8)
             self._writer.open()
+            self._stack = stack.pop_all()
 
     def header(self, stamp: int, frame_id: str) -> Any:
         time = self.types["builtin_interfaces/msg/Time"](*divmod(stamp, SECOND))
@@ -43,12 +46,13 @@ class BagWriter:
             self._writer.write(self._connections[topic], self._recorded_ns, content)
 
     def close(self) -> None:
-        with self._disk_errors():
+        with self._stack, self._disk_errors():
             self._writer.close()
+            self._writer.path.rename(self._folder)
 
     @contextlib.contextmanager
     def _disk_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
-            raise OSError(f"cannot write {self._writer.path.name}: {error}") from None
+            raise OSError(f"cannot write {self._folder.name}: {error}") from None
