@@ -1,6 +1,6 @@
 """What each of the node's features costs, on small and large frames, and how soon the node answers after starting.
 
-scripts/with-ros python3 benchmarks/node_features.py encodings features start-up
+scripts/with-ros python3 benchmarks/node_features.py encodings features start-up fast-clock
 """
 
 import functools
@@ -21,6 +21,8 @@ from node_bench import (
     stream,
 )
 from rclpy.qos import qos_profile_sensor_data
+from rclpy.time import Time
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 from visual_tracker.msg import TargetBoxArray
@@ -38,6 +40,7 @@ PIXEL_RATE = 40e6
 PICTURES = 6
 FRAME_SIZED = [(8, 8, 620, 460)]
 START_UPS = 5
+TICKS = 5000
 COLUMNS = ("Answered (%)", "Claimed (%)", "Median (ms)", "CPU a frame (ms)", "set_target (ms)")
 
 
@@ -148,7 +151,23 @@ def start_up(new_graph, options):
         print_row(name, *(f"{seconds:.2f}" for seconds in (np.median(starting), max(starting), max(ending))))
 
 
-PARTS = {"encodings": encodings, "features": features, "start-up": start_up}
+def fast_clock(new_graph, _):
+    """An idle node under a simulator's 1 kHz /clock."""
+    print_row("Node", "Ticks a second", "Share of a core (%)")
+    for executable in ("tracker_node", "follow_node", "camera_node"):
+        with new_graph() as graph:
+            clock, node = graph.publisher(Clock, "/clock"), graph.start(executable, {"use_sim_time": True})
+            graph.wait_until(clock.get_subscription_count, "the node")
+            graph.spin(2)
+            used, start = cpu_seconds(node), time.monotonic()
+            for tick in range(TICKS):
+                clock.publish(Clock(clock=Time(seconds=tick / 1000).to_msg()))
+                time.sleep(max(start + tick / 1000 - time.monotonic(), 0))
+            seconds = time.monotonic() - start
+            print_row(executable, TICKS / seconds, 100 * (cpu_seconds(node) - used) / seconds)
+
+
+PARTS = {"encodings": encodings, "features": features, "start-up": start_up, "fast-clock": fast_clock}
 
 
 def main():
