@@ -9,7 +9,7 @@ import collections
 
 import numpy as np
 
-from support.range_trials import TOO_LONG, TOO_NEAR, score, trial
+from support.range_trials import BOX_FAULTS, TOO_LONG, TOO_NEAR, score, trial
 from support.world import film
 from visual_tracker.threads import limit_opencv_threads
 
@@ -39,6 +39,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--first", type=int, default=1000, help="the first seed; those below 1000 were tuned on")
     parser.add_argument("--runs", type=int, default=240)
+    parser.add_argument("--box-fault", choices=BOX_FAULTS, default="none", help="spoil the tracker's boxes")
     parser.add_argument("--sheet", help="save pictures of the last run in this file")
     arguments = parser.parse_args()
     limit_opencv_threads()
@@ -46,7 +47,7 @@ def main():
     groups = collections.defaultdict(list)
     for seed in range(arguments.first, arguments.first + arguments.runs):
         scenario = trial(seed)
-        steps = scenario.run(keep_images=bool(arguments.sheet))
+        steps = scenario.run(arguments.box_fault, keep_images=bool(arguments.sheet))
         result = score(steps)
         groups[f"{scenario.behaviour}, {'depth' if scenario.depth else 'height'}"].append(result)
         longest = result.ratios.max(initial=0)

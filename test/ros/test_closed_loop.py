@@ -35,7 +35,7 @@ def test_the_robot_follows_stops_while_the_target_is_hidden_and_resumes(graph):
 def test_with_depth_a_low_camera_closes_on_a_person_whom_the_image_cuts(graph):
     world = World([Person([(0, 2.5, 0.3)])], robot=Robot(Mount(height=0.3)))
     truths, _ = follow_through_nodes(graph, world, 5, depth=True)
-    assert truths[-1].distance == pytest.approx(1.6, abs=0.15)  # Depth is to their back, not their axis.
+    assert 1.5 < truths[-1].distance < 1.9  # Depth is to the nearest tenth of the box, not to their axis.
 
 
 def test_killing_the_camera_stops_the_robot(graph):

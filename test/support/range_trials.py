@@ -7,6 +7,7 @@ import numpy as np
 
 from support.world import Clothes, Mount, Person, Robot, Sensor, World, follow, furnished_room
 from visual_tracker.ros.steering import FollowSettings
+from visual_tracker.vision.boxes import Box
 
 BEHAVIOURS = ("walks away", "approaches", "crouches", "is a hole")
 SECONDS = 7.0
@@ -14,6 +15,18 @@ TOO_LONG = 1.15
 TOO_NEAR = 0.8 * FollowSettings().distance
 IN_VIEW = 0.4
 """The share of a person's box that must be within the image."""
+
+
+BOX_FAULTS = {
+    "none": lambda box, first, share: box,
+    "frozen size": lambda box, first, share: Box.around(*box.centre, *first[2:]),
+    "shrinks": lambda box, first, share: box.grown(1 - 0.35 * share),
+    "swells": lambda box, first, share: box.grown(1 + 0.6 * share, 1 + 0.25 * share),
+    "slides": lambda box, first, share: box.moved(0.4 * share * box.width, 0.15 * share * box.height),
+}
+"""What a worse tracker might make of a box. `share` rises from 0 to 1 over FAULT_ONSET seconds."""
+
+FAULT_ONSET = 3.0
 
 
 class Trial(NamedTuple):
@@ -33,8 +46,14 @@ class Trial(NamedTuple):
             f"{view:.0f}° high, at {mount.height:.2f} m, tilted {mount.tilt:.0f}°"
         )
 
-    def run(self, **options):
-        options |= {"depth": self.depth, "target_height": self.target_height}
+    def run(self, box_fault="none", **options):
+        boxes = []
+
+        def misplace(box):
+            boxes.append(box)
+            return BOX_FAULTS[box_fault](box, boxes[0], min(self.world.time / FAULT_ONSET, 1))
+
+        options |= {"depth": self.depth, "target_height": self.target_height, "misplace": misplace}
         return follow(self.world, SECONDS, self.rate, first_box=lambda box: box.grown(*self.slack), **options)
 
 

@@ -125,6 +125,12 @@ def test_rectified_topics_are_known_by_name():
         ({"d": [math.nan] * 5}, "not finite"),
         ({"distortion_model": "double_sphere", "d": [0.1, 0.5]}, "double_sphere"),
         ({"width": 1280, "height": 720}, "1280x720 images, not 640x480"),
+        ({"k": [277.0, 0, 160, 0, 277, 120, 0, 0, 1]}, "principal point is at 160, 120"),
+        ({"k": [277.0, 0, 160, 0, 277, 120, 0, 0, 1], "width": 0, "height": 0}, "cannot belong to a 640x480 image"),
+        ({"k": [1108.0, 0, 640, 0, 1108, 480, 0, 0, 1]}, "principal point"),
+        ({"k": [554.0, 0, 0, 0, 554, 0, 0, 0, 1]}, "principal point"),
+        ({"k": [3.6, 0, 320, 0, 3.6, 240, 0, 0, 1]}, "focal lengths are 3.6"),
+        ({"k": [554.0, 0, 320, 0, 5540, 240, 0, 0, 1]}, "focal lengths"),
     ],
 )
 def test_a_useless_camera_info_gives_no_geometry_and_the_reason(changes, reason):
@@ -133,3 +139,34 @@ def test_a_useless_camera_info_gives_no_geometry_and_the_reason(changes, reason)
     place = geometry.locate(seen((100, 100, 20, 20))).targets[0].place
     assert np.isnan([place.yaw, place.pitch, place.range]).all()
     assert reason in geometry.problem
+
+
+@pytest.mark.parametrize(
+    ("lens", "model", "padding"),
+    [
+        ("rational", "plumb_bob", [0, 0, 0, 0, 0, 1e-9]),
+        ("barrel", "Brown Conrady", []),
+        ("fisheye", "Kannala Brandt4", [0]),
+    ],
+)
+def test_lenses_are_read_under_the_names_that_drivers_give_them(lens, model, padding):
+    info = camera_info(lens, distortion_model=model, d=LENSES[lens][1] + padding)
+    assert_at(place_of(seen(box_around(CENTRE, 0.4, 0.6, camera_info(lens))), info, height=0.6), CENTRE)
+
+
+@pytest.mark.parametrize(
+    ("model", "d"),
+    [
+        ("plumb_bob", [0.1, -0.45, 0, 0, 0]),
+        ("plumb_bob", [-0.5, 0, 0, 0, 0.05]),
+        ("equidistant", [-0.4, 0, 0, 0]),
+    ],
+    ids=["falls for good", "rises again", "fisheye"],
+)
+def test_a_calibration_that_folds_over_serves_only_up_to_the_fold(model, d):
+    info, geometry = camera_info(distortion_model=model, d=d), Geometry(0.6)
+    assert_at(place_of(seen(box_around(CENTRE, 0.4, 0.6, info)), info, height=0.6), CENTRE)
+    geometry.set_camera(info)
+    place = geometry.locate(seen((600, 430, 30, 40))).targets[0].place
+    assert np.isnan([place.yaw, place.range]).all()
+    assert "folds over" in geometry.problem

@@ -66,7 +66,7 @@ def test_a_target_too_near_for_the_sensor_is_not_given_the_walls_range():
     assert math.isnan(range_of(calibrated((0, wall(target=math.nan)))))
 
 
-@pytest.mark.parametrize("size", [(160, 120), (424, 240), (1280, 960)])
+@pytest.mark.parametrize("size", [(160, 120), (424, 318), (1280, 960)])
 def test_depth_may_differ_in_resolution(size):
     depth = cv2.resize(wall(), size, interpolation=cv2.INTER_NEAREST)
     assert range_of(calibrated((0, depth))) == pytest.approx(2.0, rel=0.001)
@@ -105,8 +105,62 @@ def test_a_dead_depth_sensor_goes_stale_even_when_all_stamps_are_zero():
     assert np.isnan(ranges[2:]).all()
 
 
-def test_an_absurd_depth_gives_no_range():
-    assert math.isnan(range_of(calibrated((0, wall(3.3e38, 3.3e38)))))
+@pytest.mark.parametrize("scale", [1000, 1e37], ids=["millimetres as floats", "absurd"])
+def test_depth_in_other_units_gives_no_range(scale):
+    geometry = calibrated((0, wall() * np.float32(scale)))
+    assert math.isnan(range_of(geometry))
+    assert "metres in 32FC1" in geometry.problem
+
+
+def test_depth_in_tenths_of_a_millimetre_gives_way_to_the_height():
+    geometry = calibrated((0, wall() * 10), target_height=0.5)
+    assert range_of(geometry) == pytest.approx(0.5 * 476 / 120, rel=0.001)
+    assert "millimetres in 16UC1" in geometry.problem
+
+
+def test_the_largest_16_bit_depth_is_no_reading():
+    assert math.isnan(range_of(calibrated((0, wall(65.535, 65.535)))))
+
+
+@pytest.mark.parametrize(
+    ("image_frame", "depth_frame", "size", "is_aligned"),
+    [
+        ("camera_color_optical_frame", "camera_color_optical_frame", (640, 480), True),
+        ("/camera_optical", "camera_optical", (320, 240), True),
+        ("camera_optical", "", (640, 480), True),
+        ("camera_color_optical_frame", "camera_depth_optical_frame", (640, 480), False),
+        ("oak_rgb_camera_optical_frame", "oak_right_camera_optical_frame", (640, 480), False),
+        ("oak_rgb_camera_optical_frame", "oak_rgb_camera_optical_frame", (1280, 720), False),
+    ],
+)
+def test_unaligned_depth_gives_no_range_unless_it_is_vouched_for(image_frame, depth_frame, size, is_aligned):
+    geometry, depth = calibrated(), cv2.resize(wall(), size, interpolation=cv2.INTER_NEAREST)
+    geometry.add_depth(STAMP_NS, depth.nbytes, lambda: depth, depth_frame)
+    measured = geometry.locate(seen(BOX), image_frame).targets[0].place.range
+    assert measured == pytest.approx(2.0 if is_aligned else math.nan, rel=0.001, nan_ok=True)
+    assert ("align_depth.enable" in geometry.problem) != is_aligned
+    geometry.depth_is_aligned = True
+    assert geometry.locate(seen(BOX), image_frame).targets[0].place.range == pytest.approx(2.0, rel=0.001)
+
+
+def test_a_box_that_slides_off_its_target_is_not_given_the_walls_range():
+    geometry, later = calibrated((0, wall(6.01)), (33, wall())), STAMP_NS + 33 * MILLISECOND
+    range_of(geometry)
+    assert geometry.locate(seen((342, 174, 80, 120), stamp_ns=later)).targets[0].place.position[2] == 2.0
+
+
+def test_the_range_goes_back_to_the_target_when_a_passer_by_has_gone():
+    geometry = calibrated((0, wall(target=1.0)), (33, wall()))
+    assert range_of(geometry) == pytest.approx(1.0, rel=0.001)
+    assert range_of(geometry, seen(BOX, stamp_ns=STAMP_NS + 33 * MILLISECOND)) == pytest.approx(2.0, rel=0.001)
+
+
+def test_a_box_that_loses_height_and_keeps_its_width_is_no_farther():
+    geometry = calibrated(target_height=1.0)
+    ranges = [range_of(geometry, seen((286, 234 - height / 2, 80, height))) for height in (120, 100, 80, 60, 90, 120)]
+    assert max(ranges) < 1.001 * 476 / 120
+    assert min(ranges) > 0.9 * 476 / 120
+    assert ranges[-1] == pytest.approx(476 / 120, rel=0.001)
 
 
 def test_height_stands_in_where_fresh_depth_has_no_reading():
@@ -162,14 +216,13 @@ def ranges_along(boxes):
 
 
 @pytest.mark.parametrize(("top", "step"), [(20, -3), (360, 3)], ids=["top", "bottom"])
-def test_height_gives_no_range_once_the_edge_cuts_it(top, step):
+def test_a_target_keeps_its_range_when_the_edge_cuts_it(top, step):
     ranges, last = ranges_along([(280, top + step * index, 80, 100) for index in range(12)])
-    assert np.isfinite(ranges[:5]).all()
-    assert np.isnan(ranges[8:]).all()
+    assert ranges == pytest.approx(ranges[0], rel=0.04)
     assert last.truncated
 
 
-def test_height_gives_no_range_for_a_target_that_was_chosen_while_cut():
+def test_height_gives_no_range_for_a_thing_that_was_chosen_while_cut():
     ranges, last = ranges_along([(280, -20 + 3 * index, 80, 100) for index in range(14)])
     assert np.isnan(ranges).all()
     assert not last.truncated

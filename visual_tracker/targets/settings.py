@@ -28,6 +28,7 @@ class TrackingSettings(Settings):
     depth_tolerance: float = setting(
         DEPTH_TOLERANCE, "Seconds that a depth image's stamp may differ from the frame's. Beyond, range is NaN.", (0, 1)
     )
+    depth_is_aligned: bool = setting(False, "Use depth although its frame_id or aspect ratio is not the image's.")
     image_geometry: str = setting(
         "auto",
         "Raw images use camera_info's K and D, rectified ones P; auto looks for 'rect' in the image topic.",

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from visual_tracker.trackers import Result, State
+from visual_tracker.vision.arrays import Image
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Snapshot:
     primary_id: int
     """0 for none."""
     targets: tuple[Sighting, ...]
+    image: Image | None = field(default=None, compare=False, repr=False)
+    """The frame itself, not a copy, in which Geometry checks the boxes' sizes."""
 
     @property
     def primary(self) -> Sighting | None:

@@ -164,7 +164,7 @@ class TargetSet:
                 self._on_fault(target_id, error)
         if settle:
             self.settle()
-        return self._snapshot(stamp_ns, frame.time_ns)
+        return self._snapshot(stamp_ns, frame.time_ns, image)
 
     def settle(self) -> None:
         """Let the trackers learn from the last frame."""
@@ -189,6 +189,6 @@ class TargetSet:
         for frame in unseen[: CATCH_UP_FRAMES + 1]:
             target.follow(newest_image if frame is frames[-1] else frame.decode(), frame)
 
-    def _snapshot(self, stamp_ns: int, time_ns: int) -> Snapshot:
+    def _snapshot(self, stamp_ns: int, time_ns: int, image: Image | None = None) -> Snapshot:
         sightings = tuple(target.sighting(time_ns) for target in self._targets.values())
-        return Snapshot(stamp_ns, self._shape[1], self._shape[0], self._primary_id, sightings)
+        return Snapshot(stamp_ns, self._shape[1], self._shape[0], self._primary_id, sightings, image)

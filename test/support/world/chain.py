@@ -1,6 +1,7 @@
 """The real chain from frame to command, TargetSet to Geometry to steering, in a closed loop with no ROS."""
 
 import collections
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -37,13 +38,15 @@ def follow(
     settings=None,
     first_box=lambda box: box,
     spoil=lambda view, time: None,
+    misplace=lambda box: box,
     pans=False,
     keep_images=False,
 ):
     """Select the first person and follow them. Gives a Step for each frame.
 
     `target_height` is by default the person's, or none with `depth`. `first_box` turns the true box into the one that
-    is drawn, and `spoil` may change each view's `image` and `depth`. With `pans`, the head turns in place of the base.
+    is drawn, and `spoil` may change each view's `image` and `depth`. `misplace` changes each box on its way from the
+    tracker. With `pans`, the head turns in place of the base.
     """
     if target_height is None:
         target_height = 0.0 if depth else world.people[0].height
@@ -56,7 +59,10 @@ def follow(
             targets.select(first_box(view.truths[0].box))
         if depth:
             geometry.add_depth(stamp_ns, view.depth.nbytes, lambda metres=view.depth: metres)
-        snapshot = geometry.locate(targets.update(view.image, stamp_ns))
+        snapshot = targets.update(view.image, stamp_ns)
+        target = snapshot.targets[0]
+        target = replace(target, result=replace(target.result, box=misplace(target.result.box)))
+        snapshot = geometry.locate(replace(snapshot, targets=(target,)))
         command = steer(target_box_array(snapshot, None, PLAIN_MESSAGES), 0.0, settings or FollowSettings())
         image = view.image if keep_images else None
         steps.append(Step(world.time, view.truths[0], snapshot.targets[0], command, geometry.problem, image))

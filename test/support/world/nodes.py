@@ -28,6 +28,7 @@ def follow_through_nodes(graph, world, seconds, rate=15.0, *, depth=False, track
     graph.start("follow_node", {"timeout": 10, "use_sim_time": True} | (follower or {}), {"targets": "tracker/targets"})
     commands, clock = graph.record(Twist, "cmd_vel"), graph.publisher(Clock, "/clock")
     camera = [graph.publisher(*topic) for topic in ((CameraInfo, "camera_info"), (Image, "depth"), (Image, "image"))]
+    infos, depths, images = camera
     graph.wait_until(lambda: all(publisher.get_subscription_count() for publisher in camera), "the tracker")
     graph.wait_until(lambda: graph.node.count_publishers("cmd_vel"), "follow_node")
 
@@ -38,9 +39,12 @@ def follow_through_nodes(graph, world, seconds, rate=15.0, *, depth=False, track
         clock.publish(Clock(clock=stamp))
         commands.clear()
         if len(in_transit) > delay:
-            for publisher, message in zip(camera, in_transit.popleft(), strict=True):
-                if message:
-                    publisher.publish(message)
+            info, depth_image, image = in_transit.popleft()
+            infos.publish(info)
+            if depth:
+                depths.publish(depth_image)
+                depths.wait_for_all_acked()  # Or simulated time could run on while it is being sent again.
+            images.publish(image)
             graph.wait_until(lambda: commands, "a command")
         command = commands[-1] if commands else Twist()
         truths.append(view.truths[0])
@@ -54,6 +58,7 @@ def _messages(sensor, view, header, with_depth):
     lens = {name: getattr(sensor.info(), name) for name in ("width", "height", "distortion_model", "k", "d", "p")}
     depth = None
     if with_depth:
-        depth = raw_message(view.depth.view(np.uint8), header)
-        depth.encoding, depth.width = "32FC1", sensor.size[0]
+        millimetres = np.nan_to_num(view.depth[::2, ::2] * 1000).astype(np.uint16)
+        depth = raw_message(millimetres.view(np.uint8), header)
+        depth.encoding, depth.width = "16UC1", millimetres.shape[1]
     return CameraInfo(header=header, **lens), depth, raw_message(view.image, header)

@@ -18,7 +18,7 @@ class BagGeometry(Geometry):
         """Asks the source for CameraInfo. Without any, bearing and range stay NaN."""
         options = {"target_height": arguments.target_height, "image_geometry": arguments.image_geometry}
         settings = TrackingSettings().changed({**config, **{name: text for name, text in options.items() if text}})
-        super().__init__(settings.target_height, settings.depth_tolerance)
+        super().__init__(settings.target_height, settings.depth_tolerance, settings.depth_is_aligned)
         self._rectified = settings.is_rectified(source.topic if isinstance(source, BagSource) else "")
         if isinstance(source, BagSource):
             source.include_camera_info(arguments.camera_info)
@@ -34,5 +34,6 @@ class BagGeometry(Geometry):
         """What came with the frame."""
         if frame.camera_info:
             self.set_camera(frame.camera_info, self._rectified)
-        if frame.depth:
-            self.add_depth(stamp_ns(frame.depth), len(frame.depth.data), functools.partial(decode_depth, frame.depth))
+        if depth := frame.depth:
+            decode = functools.partial(decode_depth, depth)
+            self.add_depth(stamp_ns(depth), len(depth.data), decode, depth.header.frame_id)

@@ -102,7 +102,8 @@ class _Run:
     def _snapshot(self, frame: Frame) -> Snapshot:
         self._geometry.take(frame)
         focal_length = self._geometry.focal_length(frame.image.shape[1], frame.image.shape[0])
-        snapshot = self._geometry.locate(self._targets.update(frame.image, frame.stamp_ns, focal_length=focal_length))
+        snapshot = self._targets.update(frame.image, frame.stamp_ns, focal_length=focal_length)
+        snapshot = self._geometry.locate(snapshot, frame.frame_id)
         if self._targets.is_frozen:
             self._warn(FROZEN)
         if self._geometry.problem:

@@ -98,7 +98,8 @@ class TrackerInputs:
 
     def _add_depth(self, message: Any) -> None:
         for depth in (message, *self.depth.take_waiting()):
-            self._geometry.add_depth(stamp_ns(depth), len(depth.data), functools.partial(decode_depth, depth))
+            decode = functools.partial(decode_depth, depth)
+            self._geometry.add_depth(stamp_ns(depth), len(depth.data), decode, depth.header.frame_id)
         self._on_depth()
 
 

@@ -44,7 +44,7 @@ class TrackerSession:
     ) -> None:
         self._node, self._settings, self._targets = node, settings, targets
         self._outputs, self._diagnostics = outputs, diagnostics
-        self.geometry = Geometry(settings.target_height, settings.depth_tolerance)
+        self.geometry = Geometry(settings.target_height, settings.depth_tolerance, settings.depth_is_aligned)
         self._decoder = ImageDecoder(settings.intensity_range)
         self._newest: Tracked | None = None
         self._is_held = False
@@ -60,6 +60,7 @@ class TrackerSession:
     def apply(self, settings: NodeSettings) -> None:
         old, self._settings = self._settings, settings
         self.geometry.target_height, self.geometry.depth_tolerance = settings.target_height, settings.depth_tolerance
+        self.geometry.depth_is_aligned = settings.depth_is_aligned
         if settings.frame_timeout != old.frame_timeout:
             self._watchdog.timer_period_ns = round(settings.frame_timeout * SECOND)
             if self._newest:
@@ -100,7 +101,7 @@ class TrackerSession:
         self._is_held = False
         self._depth_wait.cancel()
         started = time.monotonic()
-        snapshot = self.geometry.locate(tracked.snapshot)
+        snapshot = self.geometry.locate(tracked.snapshot, tracked.header.frame_id)
         header, taken_ns = tracked.header, snapshot.stamp_ns
         if self._settings.use_arrival_time:
             header = Header(stamp=tracked.arrival.to_msg(), frame_id=header.frame_id)

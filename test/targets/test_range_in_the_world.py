@@ -1,0 +1,72 @@
+"""The chain from frame to command, in the test world. benchmarks/range_safety.py runs many more trials."""
+
+import math
+
+import numpy as np
+import pytest
+
+from support.range_trials import TOO_LONG, TOO_NEAR, score, trial
+from support.world import Mount, Person, Robot, Sensor, World, cabinet, follow, room
+from visual_tracker.ros.steering import FollowSettings
+
+
+def assert_safe(steps):
+    result = score(steps)
+    assert result.ratios.max() < TOO_LONG
+    assert result.nearest_driving > TOO_NEAR
+    assert result.ranged >= 0.95 * result.claimed > 0
+    return result
+
+
+@pytest.mark.parametrize("seed", [0, 6, 11, 16, 22, 33])
+def test_no_range_is_too_long_and_the_robot_keeps_its_distance(seed):
+    assert np.median(assert_safe(trial(seed).run()).ratios) > 0.8
+
+
+@pytest.mark.parametrize(("seed", "fault"), [(9, "frozen size"), (30, "shrinks"), (28, "swells"), (7, "slides")])
+def test_nor_does_a_wrong_box_make_it_so(seed, fault):
+    assert_safe(trial(seed).run(fault))
+
+
+@pytest.mark.parametrize("start", [3.2, 2.2], ids=["chosen whole", "chosen cut"])
+@pytest.mark.parametrize(("height", "field_of_view"), [(1.0, 55.4), (0.3, 70)], ids=["43° at 1 m", "0.3 m high"])
+def test_it_follows_smoothly_when_the_image_cuts_the_person(height, field_of_view, start):
+    walker = Person([(0, start, 0), (10, start + 3, 0.5)])
+    steps = follow(World([walker], robot=Robot(Mount(height)), sensor=Sensor(field_of_view=field_of_view)), 10, 10)
+    assert_safe(steps)
+    speeds = np.array([step.command.speed for step in steps if step.time > 4])
+    assert speeds.min() > 0.1
+    assert np.abs(np.diff(speeds)).max() < 0.15
+
+
+@pytest.mark.parametrize("height", [0.3, 1.2])
+def test_a_person_who_is_a_hole_is_not_given_the_range_of_the_floor_or_the_furniture(height):
+    person = Person([(0, 3, 0)], hole=(0, math.inf))
+    steps = follow(World([person], [*room(), *cabinet(5, 0.5)], Robot(Mount(height))), 0.5, 10, depth=True)
+    assert np.isnan([step.target.place.range for step in steps]).all()
+    assert "no reading" in steps[-1].problem
+
+
+@pytest.mark.parametrize("route", [[(0, 3, 0)], [(0, 3, 0), (1, 1.8, 0)]], ids=["stands", "approaches"])
+def test_frozen_depth_is_stale_until_it_thaws(route):
+    first = {}
+
+    def freeze(view, time):
+        if time < 1.5:
+            view.depth = first.setdefault("depth", view.depth)
+
+    steps = follow(World([Person(route, facing=180)]), 2, 15, depth=True, spoil=freeze)
+    assert score(steps).ratios.max() < TOO_LONG
+    assert all("stale" in step.problem and not step.command.speed for step in steps if 0.8 < step.time < 1.4)
+    assert steps[-1].target.place.range == pytest.approx(steps[-1].truth.range, abs=0.25)
+
+
+def test_a_simulators_unchanging_depth_of_a_still_scene_is_not_frozen():
+    steps = follow(
+        World([Person([(0, 1.4, 0)])], sensor=Sensor(depth_noise=0)),
+        2,
+        10,
+        depth=True,
+        settings=FollowSettings(turn_gain=0),
+    )
+    assert np.isfinite([step.target.place.range for step in steps]).all()
