@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import collections
+import itertools
 import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -24,8 +26,14 @@ class FollowSettings(Settings):
     min_confidence: float = setting(0.3, "Stop while the target's confidence is below this", (0.0, 1.0))
     timeout: float = setting(0.25, "Stop after this many seconds without a result", (0.01, 10.0))
     max_age: float = setting(0.5, "Stop when a result's stamp is more than this many seconds from now", (0.01, 1e10))
-    stamped: bool = setting(False, "Publish TwistStamped instead of Twist")
+    stamped: str = setting(
+        "auto", "Publish TwistStamped, not Twist; auto matches the subscriber", choices=("auto", "true", "false")
+    )
     frame_id: str = setting("base_link", "The frame named in TwistStamped")
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "stamped", str(self.stamped).lower())  # YAML makes a truth value of it
+        super().__post_init__()
 
 
 class Command(NamedTuple):
@@ -39,6 +47,30 @@ class Command(NamedTuple):
     @property
     def is_stop(self) -> bool:
         return self.reason.startswith("stopped")
+
+
+class Pace:
+    """Whether results keep coming within the timeout. If they did not, the robot would lurch once for each."""
+
+    REMEMBERED = 6
+
+    def __init__(self, timeout: float) -> None:
+        self._timeout = timeout
+        self._arrivals: collections.deque[float] = collections.deque(maxlen=self.REMEMBERED)
+
+    def note_result(self, seconds: float) -> None:
+        self._arrivals.append(seconds)
+
+    @property
+    def refusal(self) -> Command | None:
+        late = [later - earlier > self._timeout for earlier, later in itertools.pairwise(self._arrivals)]
+        # One late result among prompt ones is a hiccup.
+        if sum(late) < 2 and late != [True]:
+            return None
+        return Command(
+            f"stopped: results come more than timeout, {self._timeout:g} s, apart. Raise the camera's rate, or else "
+            "timeout, max_age and the tracker's frame_timeout to twice its period"
+        )
 
 
 def steer(boxes: Any, age: float, settings: FollowSettings) -> Command:
@@ -59,11 +91,19 @@ def steer(boxes: Any, age: float, settings: FollowSettings) -> Command:
     turn_rate = _within(settings.turn_gain * target.yaw, -limit, limit)
     tilt_rate = _within(settings.tilt_gain * target.pitch, -limit, limit)
     if not 0 < target.range < math.inf:
-        return Command("turning only: the target has no range", 0.0, turn_rate, tilt_rate)
+        reason = (
+            "turning only: the target has no range; the tracker needs depth or target_height, and its log says more"
+        )
+        return Command(reason, 0.0, turn_rate, tilt_rate)
     # Driving closes only the part of the gap that lies ahead.
     gap = (target.range - settings.distance) * max(math.cos(target.yaw), 0.0)
     speed = _within(settings.drive_gain * gap, -settings.max_reverse_speed, settings.max_speed)
-    return Command("following", speed, turn_rate, tilt_rate)
+    reason = "following"
+    if not speed:
+        reason += ", without driving: " + (
+            "the target is within distance" if gap <= 0 else "max_speed or drive_gain is 0"
+        )
+    return Command(reason, speed, turn_rate, tilt_rate)
 
 
 def _within(value: float, low: float, high: float) -> float:

@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import pytest
@@ -5,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from visual_tracker.msg import TargetBox, TargetBoxArray
 
-from visual_tracker.ros.steering import FollowSettings, steer
+from visual_tracker.ros.steering import FollowSettings, Pace, steer
 
 DEFAULTS = FollowSettings()
 
@@ -58,3 +59,30 @@ def test_no_input_exceeds_the_limits(yaw, pitch, distance):
     command = steer(boxes(yaw=yaw, pitch=pitch, range=distance), 0, FollowSettings(tilt_gain=2))
     assert 0 <= command.speed <= DEFAULTS.max_speed
     assert abs(command.turn_rate) <= DEFAULTS.max_turn_rate >= abs(command.tilt_rate)
+
+
+@pytest.mark.parametrize(
+    ("distance", "changes", "reason"),
+    [(math.nan, {}, "target_height"), (1.0, {}, "within distance"), (3.0, {"max_speed": 0}, "max_speed")],
+)
+def test_it_says_why_it_does_not_drive(distance, changes, reason):
+    assert reason in steer(boxes(range=distance), 0, FollowSettings(**changes)).reason
+
+
+@pytest.mark.parametrize(
+    ("gaps", "refusals"),
+    [
+        ([0.34] * 8, [True] * 8),
+        ([0.5, 0.01, 0.49, 0.5, 0.01, 0.49], [True, False, True, True, True, True]),
+        ([0.2] * 8, [False] * 8),
+        ([0.1, 0.1, 3.0, 0.1], [False] * 4),
+        ([0.5, 0.5] + [0.1] * 5, [True] * 5 + [False] * 2),
+    ],
+    ids=["3 Hz", "2 Hz with the tracker's own time-outs", "5 Hz", "a hiccup", "a camera that recovers"],
+)
+def test_results_that_keep_missing_the_timeout_are_refused(gaps, refusals):
+    pace, refused = Pace(DEFAULTS.timeout), []
+    for arrival in itertools.accumulate([0, *gaps]):
+        pace.note_result(arrival)
+        refused.append(bool(pace.refusal))
+    assert refused == [False, *refusals]

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from geometry_msgs.msg import Twist, TwistStamped, Vector3
+import math
+import time
+
 from rclpy.node import Node
-from std_msgs.msg import Header
 
 from visual_tracker.media.decoding import stamp_ns
 from visual_tracker.msg import TargetBoxArray
 from visual_tracker.ros.common.parameters import NodeParameters
-from visual_tracker.ros.common.running import await_delivery, run_node
-from visual_tracker.ros.common.subscriptions import STEADY_CLOCK
-from visual_tracker.ros.steering import Command, FollowSettings, steer
+from visual_tracker.ros.common.running import run_node
+from visual_tracker.ros.common.subscriptions import POLL_PERIOD, STEADY_CLOCK
+from visual_tracker.ros.follow_node.base import Base
+from visual_tracker.ros.steering import Command, FollowSettings, Pace, steer
 from visual_tracker.stamps import SECOND
+
+REPEAT_AFTER = 5.0
+"""Seconds before the log gives the same reason again, because two of them may take turns."""
 
 
 class FollowNode(Node):
@@ -21,32 +26,34 @@ class FollowNode(Node):
         adjustable = {entry.name for entry in FollowSettings.describe()} - {"stamped", "timeout"}
         self._settings = NodeParameters(self, FollowSettings, adjustable)
         settings = self._settings.current
-        self._is_stopped, self._reasons = True, set[str]()
-        self._commands = self.create_publisher(TwistStamped if settings.stamped else Twist, "cmd_vel", 1)
+        self._base, self._pace = Base(self, settings.stamped), Pace(settings.timeout)
+        self._logged, self._logged_at = "", dict[str, float]()
+        self.create_timer(POLL_PERIOD, self._base.match, clock=STEADY_CLOCK)
         topic = self.create_subscription(TargetBoxArray, "targets", self._follow, 1).topic_name
         silence = Command(f"stopped: no results on {topic}; is 'targets' remapped to a running tracker's?")
-        self._watchdog = self.create_timer(settings.timeout, lambda: self._send(silence), clock=STEADY_CLOCK)
+        self._watchdog = self.create_timer(
+            settings.timeout, lambda: self._send(self._pace.refusal or silence), clock=STEADY_CLOCK
+        )
 
     def close(self) -> None:
         self._send(Command("stopped: exiting"))
-        await_delivery(self._commands)
+        self._base.flush()
 
     def _follow(self, boxes: TargetBoxArray) -> None:
         self._watchdog.reset()
         age = (self.get_clock().now().nanoseconds - stamp_ns(boxes)) / SECOND
-        self._send(steer(boxes, age, self._settings.current))
+        self._pace.note_result(time.monotonic())
+        command = steer(boxes, age, self._settings.current)
+        self._send(command if command.is_stop else self._pace.refusal or command)
 
     def _send(self, command: Command) -> None:
-        message = Twist(linear=Vector3(x=command.speed), angular=Vector3(y=command.tilt_rate, z=command.turn_rate))
-        if self._settings.current.stamped:
-            header = Header(stamp=self.get_clock().now().to_msg(), frame_id=self._settings.current.frame_id)
-            message = TwistStamped(header=header, twist=message)
-        self._commands.publish(message)
-        # Each reason is logged once in a stop, because with a dead camera two of them take turns.
-        if command.reason not in self._reasons:
-            self._reasons = (self._reasons if self._is_stopped and command.is_stop else set()) | {command.reason}
-            self._is_stopped = command.is_stop
-            self.get_logger().info(command.reason)
+        self._base.send(command, self._settings.current.frame_id)
+        reason, now = command.reason, time.monotonic()
+        if self._base.problem and not command.is_stop:
+            reason += f", but {self._base.problem}"
+        if reason != self._logged and now - self._logged_at.get(reason, -math.inf) > REPEAT_AFTER:
+            self._logged, self._logged_at[reason] = reason, now
+            self.get_logger().info(reason)
 
 
 def main() -> int:
