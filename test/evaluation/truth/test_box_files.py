@@ -75,6 +75,7 @@ def test_files_as_people_save_them_give_the_same_boxes(tmp_path, text):
         ("x,y,w,h\n", "holds no boxes"),
         ("1,1,5,5,9,9,1,1\n1,2,50,5,9,9,1,1\n", "rows for 2 ids; keep one, or score them all with --protocol people"),
         ("10.5,20,30,40,0.9,1\n", "a row is 4 numbers"),
+        ("1,1,,5,90,90,1,1\n2,1,5,5,90,90,1,1\n", "a part of row 1 of MOT's rows is missing"),
         ("m1,1,2,2,0,5\n", "line 1: a mask is"),
         (PLAIN.encode("utf-16"), "save it as UTF-8"),
     ],

@@ -91,7 +91,7 @@ def to_number(text: str) -> float:
 def to_decimal(text: str) -> Decimal:
     """Floats would round a stamp's nanoseconds."""
     if not to_number(text) >= 0:
-        raise ValueError(f"a frame number or stamp must be 0 or more, not {text!r}")
+        raise ValueError(f"a frame number, stamp or count must be 0 or more, not {text!r}")
     return Decimal(_plain_digits(text))
 
 

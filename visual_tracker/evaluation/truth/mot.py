@@ -57,6 +57,7 @@ def read_people(path: Path) -> People:
 
 def are_rows(rows: Array) -> bool:
     """Whether rows of numbers are MOT's, in order of frames or of ids. Eight numbers may be a polygon instead."""
+    rows = rows[~np.isnan(rows).any(1)]
     if not _are_keyed(rows):
         return False
     frames, ids = np.diff(rows[:, :2], axis=0).T
@@ -73,6 +74,9 @@ def are_rows(rows: Array) -> bool:
 
 def single_track(path: Path, rows: Array) -> BoxTable:
     """The pixels are taken as they stand, as in every other file for one target: CVAT's export counts them from 0."""
+    unknown = np.isnan(rows[:, :6])
+    for row in np.flatnonzero(unknown[:, :2].any(1) | (unknown[:, 2:].sum(1) % 4 > 0)):
+        raise ValueError(f"{path}: a part of row {row + 1} of MOT's rows is missing")
     ids = np.unique(rows[:, 1])
     if len(ids) > 1:
         raise ValueError(
@@ -88,7 +92,7 @@ def single_track(path: Path, rows: Array) -> BoxTable:
 
 
 def _are_keyed(rows: Array) -> bool:
-    if rows.shape[1] not in ROW_LENGTHS or np.isnan(rows).any():
+    if rows.shape[1] not in ROW_LENGTHS or not len(rows):
         return False
     return not (rows[:, :2] % 1).any() and rows[:, 0].min() >= 0
 
@@ -101,7 +105,7 @@ def stated_rate(frames: Path) -> float | None:
     parser = configparser.ConfigParser(interpolation=None, strict=False)
     try:
         parser.read_string(read_text(path))
-        rate = parser.getfloat("Sequence", "frameRate")
+        rate = float(parser.get("Sequence", "frameRate").strip('"'))
     except (configparser.Error, ValueError):
         rate = math.nan
     if not 0.01 <= rate <= 1000:

@@ -18,9 +18,9 @@ def superpixels(image: Image, count: int) -> Array:
     colours = image[..., None] if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2YCrCb)
     return slic(
         colours.astype(np.float32) / 255,
-        n_segments=count,
-        compactness=COMPACTNESS,
-        max_num_iter=ITERATIONS,
+        count,
+        COMPACTNESS,
+        ITERATIONS,  # By position, because scikit-image 0.19 renamed it.
         convert2lab=False,
         enforce_connectivity=False,
         start_label=0,
