@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from support.photo_stage import START, noisy, render, swaying
+from support.photo_stage import SIZE, START, noisy, render, swaying
 from visual_tracker.media.sources.opening import open_source
 from visual_tracker.stamps import SECOND
 from visual_tracker.targets import TargetSet
@@ -26,8 +26,12 @@ def jpeg(image):
     return cv2.imdecode(cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, 70))[1], cv2.IMREAD_COLOR)
 
 
+def shifted(pixels):
+    return cv2.warpAffine(STILL, np.float32([[1, 0, pixels], [0, 1, 0]]), SIZE, borderMode=cv2.BORDER_WRAP)
+
+
 def panned(count):
-    return [np.roll(STILL, 3 * index, axis=1) for index in range(count)]
+    return [shifted(3 * index) for index in range(count)]
 
 
 def stuck(images, repeats=45):
@@ -54,10 +58,21 @@ def test_targets_are_lost_during_a_freeze_and_taken_up_after_it():
         stuck([render(swaying(index)) for index in range(40)]),
         stuck([jpeg(render(swaying(index))) for index in range(40)]),
         stuck([STILL] * 3 + panned(30)),
+        stuck([shifted(position) for position in np.cumsum([4] * 20 + [2, 1, 0.2])]),
+        stuck([STILL] * 3 + [shifted(index / 4) for index in range(30)]),
         [image for image in live() for _ in range(8)],
         [image for image in live(3) for _ in range(30)],
     ],
-    ids=["simulator", "target stops", "in jpeg", "simulated camera stops", "driver fills in", "only keyframes differ"],
+    ids=[
+        "simulator",
+        "target stops",
+        "in jpeg",
+        "simulated camera stops",
+        "brakes",
+        "creeps and stops",
+        "driver fills in",
+        "only keyframes differ",
+    ],
 )
 def test_a_still_scene_is_not_a_freeze(images):
     assert not any(frozen(images))

@@ -223,6 +223,16 @@ def test_a_stamp_that_slips_is_no_rewind():
     assert (stream.targets.is_rewind(stream.stamp - PERIOD), stream.targets.is_rewind(TODAY)) == (False, True)
 
 
+def test_the_tracker_hears_of_a_zoom_and_a_new_resolution_is_none(monkeypatch):
+    targets, kind, zooms = TargetSet("kcf"), tracker_type("kcf"), []
+    update = kind.update
+    monkeypatch.setattr(kind, "update", lambda *a, **named: zooms.append(named["context"].zoom) or update(*a, **named))
+    targets.select(START)
+    for index, (scale, focal_length) in enumerate([(1, None), (1, 300), (1, 330), (1, None), (1, 660), (2, 1320)]):
+        targets.update(cv2.resize(render(START), None, fx=scale, fy=scale), index * PERIOD, focal_length=focal_length)
+    assert zooms == pytest.approx([1, 1.1, 1, 2, 1])
+
+
 def test_a_change_of_resolution_keeps_the_target():
     snapshot = following().hold(cv2.resize(render(START), (640, 480)))
     assert snapshot.image_width == 640

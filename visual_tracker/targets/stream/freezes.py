@@ -37,11 +37,14 @@ FIRST_REST = SECOND // 20
 
 SAMPLE_WIDTH = 160
 GRID = (16, 12)
-FAINT = 8.0
-"""Grey levels of mean change: noise and keyframes stay below."""
+SLIGHTEST, FAINT = 0.05, 8.0
+"""Grey levels of mean change. Noise and keyframes lie between."""
 
-GRAIN = 0.4
-"""The change in a picture's flatter half, over that in the rest. Noise gives about 1, after JPEG 0.5, motion less."""
+GRAIN = 1.1
+"""The change over two frames, against that over one. Noise gives 1, and motion up to 2."""
+
+DIED_AWAY = 0.25
+"""Of the largest recent change."""
 
 BURST = 3.0
 """A keyframe changes a still scene this many times as much as the frame before did."""
@@ -57,6 +60,7 @@ class FreezeDetector:
     def __init__(self) -> None:
         self.is_frozen = False
         self._sample: Array = np.empty((0, 0), np.uint8)
+        self._earlier = self._sample
         self._changes = collections.deque([Change()], maxlen=RESTLESS_FRAMES + 1)
         self._changed_ns = self._restless_ns = self._repeats = 0
         self._is_keyframe = self._is_compressed = self._has_rested = False
@@ -64,19 +68,19 @@ class FreezeDetector:
     def see(self, image: Image, time_ns: int, freeze_after: float = FREEZE_AFTER) -> None:
         """Take the next frame. With `freeze_after` 0, no stream is frozen."""
         step = max(image.shape[1] // SAMPLE_WIDTH, 1)
-        last, self._sample = self._sample, np.atleast_3d(image)[::step, ::step, image.ndim - 2].copy()
-        if last.shape != self._sample.shape:
-            self._restless_ns = time_ns + FIRST_REST - REST
+        sample = np.atleast_3d(image)[::step, ::step, image.ndim - 2].copy()
+        if sample.shape != self._sample.shape:
+            self._restless_ns, self._sample = time_ns + FIRST_REST - REST, sample
             change = Change(size=FAINT)
         else:
-            change = _change(last, self._sample)
+            change = _change(self._earlier, self._sample, sample)
         self._is_compressed |= self._is_keyframe and not change.is_widespread
         self._repeats = 0 if change.size else self._repeats + 1
         if change.size:
             before = self._changes[-1].size if time_ns - self._changed_ns < 2 * REST else 0.0
             self._is_keyframe = change.is_widespread and BURST * before < change.size < FAINT
             self._changes.append(change)
-            self._changed_ns = time_ns
+            self._earlier, self._sample, self._changed_ns = self._sample, sample, time_ns
 
         is_restless = sum(past.is_widespread for past in self._changes) >= RESTLESS_FRAMES
         if is_restless or change.is_widespread:
@@ -86,16 +90,19 @@ class FreezeDetector:
         is_noiseless = self._has_rested and not self._is_compressed
         patience_ns = freeze_after * SECOND * (KEYFRAME_PATIENCE if self._is_keyframe else 1)
         has_stopped = self._repeats >= MIN_REPEATS and 0 < patience_ns <= time_ns - self._changed_ns
-        self.is_frozen = has_stopped and is_restless and not is_noiseless
+        self.is_frozen = has_stopped and is_restless and not is_noiseless and not self._has_died_away()
+
+    def _has_died_away(self) -> bool:
+        """As when a simulated robot brakes. A sensor's noise would remain."""
+        *_, earlier, before, last = self._changes
+        is_slight = last.size < DIED_AWAY * max(past.size for past in self._changes)
+        return is_slight and earlier.size > before.size > last.size
 
 
-def _change(last: Array, sample: Array) -> Change:
+def _change(earlier: Array, last: Array, sample: Array) -> Change:
     difference = cv2.absdiff(last, sample).astype(np.float32)
     size = float(difference.mean())
-    if np.count_nonzero(cv2.resize(difference, GRID, interpolation=cv2.INTER_AREA)) < GRID[0] * GRID[1] / 2:
-        return Change(False, size)
-    contrast = cv2.morphologyEx(sample, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    edges = (contrast > contrast.mean()).view(np.uint8)
-    return Change(
-        True, size, size < FAINT and cv2.mean(difference, 1 - edges)[0] > GRAIN * cv2.mean(difference, edges)[0]
-    )
+    cells = cv2.resize(difference, GRID, interpolation=cv2.INTER_AREA)
+    is_widespread = size > SLIGHTEST and np.count_nonzero(cells) >= cells.size / 2
+    is_grain = is_widespread and size < FAINT and cv2.absdiff(earlier, sample).mean() < GRAIN * size
+    return Change(bool(is_widespread), size, bool(is_grain))
