@@ -88,5 +88,5 @@ class ApparentSize:
 
     def _mark(self, image: Image | None, box: Box) -> None:
         self._at_key = self._extent
-        # A box that is too small may be on any part of the target, so it is grown only part of the way.
-        self._key = None if image is None else KeyFrame(image, box.grown(math.sqrt(self.pixels / box.height)))
+        whole = box.grown(max(math.exp(self._extent.upright) / box.height, 1.0))
+        self._key = None if image is None else KeyFrame(image, whole)
