@@ -10,7 +10,7 @@ from visual_tracker.ros.steering import FollowSettings
 from visual_tracker.vision.boxes import Box
 
 BEHAVIOURS = ("walks away", "approaches", "crouches", "is a hole")
-SECONDS = 7.0
+SECONDS, WANDERING_SECONDS = 7.0, 45.0
 TOO_LONG = 1.15
 TOO_NEAR = 0.8 * FollowSettings().distance
 IN_VIEW = 0.4
@@ -32,6 +32,7 @@ FAULT_ONSET = 3.0
 class Trial(NamedTuple):
     behaviour: str
     world: World
+    seconds: float
     rate: float
     depth: bool
     target_height: float
@@ -54,7 +55,7 @@ class Trial(NamedTuple):
             return BOX_FAULTS[box_fault](box, boxes[0], min(self.world.time / FAULT_ONSET, 1))
 
         options |= {"depth": self.depth, "target_height": self.target_height, "misplace": misplace}
-        return follow(self.world, SECONDS, self.rate, first_box=lambda box: box.grown(*self.slack), **options)
+        return follow(self.world, self.seconds, self.rate, first_box=lambda box: box.grown(*self.slack), **options)
 
 
 class Score(NamedTuple):
@@ -70,10 +71,11 @@ class Score(NamedTuple):
     """Those of them with a range."""
 
 
-def trial(seed):
+def trial(seed, wanders=False):
+    """One who `wanders` walks, turns, stops and crouches for long enough to show a drift."""
     random = np.random.default_rng(seed)
-    behaviour = BEHAVIOURS[seed % len(BEHAVIOURS)]
-    depth = behaviour == "is a hole" or seed // len(BEHAVIOURS) % 3 == 0
+    behaviour = "wanders" if wanders else BEHAVIOURS[seed % len(BEHAVIOURS)]
+    depth = behaviour == "is a hole" or (not wanders and seed // len(BEHAVIOURS) % 3 == 0)
     height = random.uniform(0.3, 1.5)
     # Low cameras are level or look up, and high ones are level or look down.
     mount = Mount(height, tilt=random.uniform(0, 25) * (height - 0.9) + random.uniform(-5, 5))
@@ -83,7 +85,9 @@ def trial(seed):
     knows_height = not depth or behaviour == "is a hole"
     slack = random.uniform(0.95, 1.15), random.uniform(0.98, 1.05)
     rate = float(random.choice([5, 7.5, 10, 15, 20, 30]))
-    return Trial(behaviour, world, rate, depth, person.height * knows_height, slack)
+    return Trial(
+        behaviour, world, WANDERING_SECONDS if wanders else SECONDS, rate, depth, person.height * knows_height, slack
+    )
 
 
 def score(steps):
@@ -101,6 +105,13 @@ def _person(behaviour, random, **looks):
         east, walk, heading = random.uniform(2, 3.5), random.uniform(1.5, 4), random.uniform(-0.5, 0.5)
         route = [(start, east, north), (start + 4, east + walk * math.cos(heading), north + walk * math.sin(heading))]
         return Person(route, facing=facing, **looks)
+    if behaviour == "wanders":
+        route, crouch = [(0, 3.5, north)], [(0, 0)]
+        for leg in np.arange(0, WANDERING_SECONDS, 9):
+            depth, place = random.choice([0, 0.9]), route[-1][1:]
+            route += [(leg + 4, *place), (leg + 9, place[0] + random.uniform(0, 2), random.uniform(-1.5, 1.5))]
+            crouch += [(leg + 0.5, 0), (leg + 1.5, depth), (leg + 2.5, depth), (leg + 3.5, 0)]
+        return Person(route, facing=facing, crouch=crouch, **looks)
     if behaviour == "approaches":
         walk, speed = random.uniform(2, 4), random.uniform(0.8, 1.6)
         arrival = start + walk / speed

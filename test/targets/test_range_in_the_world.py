@@ -70,3 +70,9 @@ def test_a_simulators_unchanging_depth_of_a_still_scene_is_not_frozen():
         settings=FollowSettings(turn_gain=0),
     )
     assert np.isfinite([step.target.place.range for step in steps]).all()
+
+
+def test_crouching_again_and_again_under_a_high_camera_leaves_the_range_right():
+    crouch = [(1, 0), (2, 1), (3, 1), (4, 0), (5, 0), (6, 1), (7, 1), (8, 0)]
+    steps = follow(World([Person([(0, 3.3, 0)], facing=180, crouch=crouch)], robot=Robot(Mount(1.3))), 9, 10)
+    assert assert_safe(steps).ratios[-1] > 0.85

@@ -41,6 +41,9 @@ GOOD_SUPPORT, KEPT_SUPPORT = 0.3, 0.6
 KEY_GROWTH = 0.12
 """A key frame serves while a good share of its corners agree, and until the size has changed by this much."""
 
+SAME_POSE_SUPPORT, SAME_POSE_SHAPE = 0.35, 0.05
+"""An old key frame is recognised if this share agrees, and its width and height have grown alike to within this."""
+
 RETRY_GROWTH = 0.04
 LARGEST_STEP = 0.5
 RIGIDITY = 50.0
@@ -50,12 +53,14 @@ _PAIRS = np.random.default_rng(0).random((2, 96))
 
 
 class Growth(NamedTuple):
-    """Since the key frame, as logarithms."""
+    """Since the key frame. `across` and `down` are logarithms."""
 
     across: float
     down: float
+    sink: float
+    """How far it has gone down the picture, in its own heights, beyond what its growth explains."""
     error: float
-    """The standard error of either."""
+    """The standard error of `across` and `down`."""
 
 
 class _Fit(NamedTuple):
@@ -67,6 +72,7 @@ class _Fit(NamedTuple):
 
 class KeyFrame:
     def __init__(self, image: Image, box: Box) -> None:
+        self._box = box
         box = box.clipped(image.shape[1], image.shape[0])
         box = Box.around(*box.centre, max(box.width, 1.0), max(box.height, 1.0))
         window = box.grown(*SURROUNDINGS)
@@ -92,14 +98,10 @@ class KeyFrame:
 
         `expected` is the likely growth since then, as a logarithm.
         """
-        if np.count_nonzero(self._weights > 0) < FEWEST_CORNERS:
-            return None
         stayed = self._window.grown(math.exp(expected))
         moved, best = stayed.moved(*shift), None
         for window in (moved, moved.grown(SPARE_GUESS), stayed):
-            fit = self._fit(image, window)
-            if fit and abs(math.log(fit.window.side / window.side)) > RETRY_GROWTH:
-                fit = self._fit(image, fit.window) or fit  # Flow falls short between patches of different scale.
+            fit = self._refined_fit(image, window)
             if fit and (not best or fit.support > best.support):
                 best = fit
             if best and best.support > GOOD_SUPPORT:
@@ -111,7 +113,24 @@ class KeyFrame:
         self.is_spent = has_faded or max(abs(best.growth.across), abs(best.growth.down)) > KEY_GROWTH
         return best.growth
 
+    def recognise(self, image: Image, box: Box) -> Growth | None:
+        """In a much later frame, whose box is about right. None unless the target has the same pose again."""
+        scale = box.height / self._box.height
+        offset = np.subtract(self._first_window.centre, self._box.centre) * scale
+        fit = self._refined_fit(image, Box.around(*(offset + box.centre), *self._first_window[2:]).grown(scale))
+        if fit and fit.support > SAME_POSE_SUPPORT and abs(fit.growth.across - fit.growth.down) < SAME_POSE_SHAPE:
+            return fit.growth
+        return None
+
+    def _refined_fit(self, image: Image, window: Box) -> _Fit | None:
+        fit = self._fit(image, window)
+        if fit and abs(math.log(fit.window.side / window.side)) > RETRY_GROWTH:
+            return self._fit(image, fit.window) or fit  # Flow falls short between patches of different scale.
+        return fit
+
     def _fit(self, image: Image, window: Box) -> _Fit | None:
+        if len(self._corners) < FEWEST_CORNERS:
+            return None
         patch = grey(cut(image, window, self._size))
         corners, found, _ = cv2.calcOpticalFlowPyrLK(self._patch, patch, self._corners, None, **FLOW)  # type: ignore[call-overload]
         found, middle = found[:, 0] > 0, np.subtract(self._size, 1) / 2
@@ -136,11 +155,12 @@ class KeyFrame:
         scale = abs(similarity) * window.side / self._first_window.side
         error = math.sqrt(say @ misses**2 / say.sum() / sum(spreads))
         shift = (destination - similarity * origin) * window.width / self._size[0]
-        return _Fit(
-            say.sum() / np.maximum(self._weights, 0).sum(),
-            window.moved(shift.real, shift.imag).grown(abs(similarity)),
-            Growth(math.log(scale) + wider, math.log(scale) + taller, error),
+        window = window.moved(shift.real, shift.imag).grown(abs(similarity))
+        first_row, row = (each.centre[1] - image.shape[0] / 2 for each in (self._first_window, window))
+        growth = Growth(
+            math.log(scale) + wider, math.log(scale) + taller, (row - scale * first_row) / window.height, error
         )
+        return _Fit(say.sum() / np.maximum(self._weights, 0).sum(), window, growth)
 
 
 def _consensus(before: Array, after: Array, weights: Array) -> Array:
