@@ -159,7 +159,7 @@ def test_a_box_that_loses_height_and_keeps_its_width_is_no_farther():
     geometry = calibrated(target_height=1.0)
     ranges = [range_of(geometry, seen((286, 234 - height / 2, 80, height))) for height in (120, 100, 80, 60, 90, 120)]
     assert max(ranges) < 1.001 * 476 / 120
-    assert min(ranges) > 0.9 * 476 / 120
+    assert min(ranges) > 0.7 * 476 / 120
     assert ranges[-1] == pytest.approx(476 / 120, rel=0.001)
 
 

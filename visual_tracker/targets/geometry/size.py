@@ -1,7 +1,7 @@
 """The pixels that a target would span if it stood upright and uncut: the larger of what its box and its flow say.
 
 The box lags an approach and shrinks with a crouch. The flow is quick and follows the rigid part of the target, but
-drifts. So the flow leads. It gives way to the box only by as much as it may have erred, and its drift is undone whenever
+drifts. So the flow leads. It gives way to the box only by as much as it may have erred, and its drift is undone when
 the target is seen again as it was in an early key frame.
 """
 
@@ -24,7 +24,10 @@ YIELD_TO_SMALLER = 30.0
 """Likewise, in squared errors: a flow that is good to half a percent hardly gives way, and a poor one soon does."""
 
 CAUTION, MOST_CAUTION = 0.3, 0.08
-"""Where the box lags, the flow alone holds the size, and a margin is added: this share of the lag, up to this much."""
+"""Where the box lags, the flow alone holds the size, so a margin is added: this share of the lag, up to this much.
+
+The same share of a squash is added too, because flow falls short on a target that changes its shape.
+"""
 
 MOMENTUM = 0.7
 """The share of one frame's growth that is expected in the next."""
@@ -32,8 +35,14 @@ MOMENTUM = 0.7
 LEAP = 0.2
 """A box that grows or shrinks by more at once has followed a zoom, or found its target again."""
 
-SQUASH_PER_SINK, BOBBING = 3.0, 0.005
+SQUASH_PER_SINK, BOBBING = 4.0, 0.005
 """One who turns also changes shape, but stays level. So a squash counts only as far as the target sinks or rises."""
+
+RETREAT_SINK = 0.5
+"""How far a target that shrinks may sink by going away, under a camera that looks up."""
+
+BOX_DOUBT = 0.2
+"""The most of a box's shrinking that is doubted when the flow cannot confirm it, as after a loss."""
 
 LEVEL_RECOVERY = 0.3
 """The share of a narrowing that undoes a squash even so, lest errors pile up."""
@@ -58,6 +67,9 @@ class _Extent(NamedTuple):
             change = min(flattening, SQUASH_PER_SINK * max(growth.sink - BOBBING, 0.0))
         else:
             change = max(flattening, SQUASH_PER_SINK * min(growth.sink, 0.0) + LEVEL_RECOVERY * flattening)
+        if growth.down < 0:
+            # A steep sink is no retreat, whatever the width does.
+            change = max(change, min(-growth.down, SQUASH_PER_SINK * (growth.sink + RETREAT_SINK * growth.down)))
         return _Extent(self.height + growth.down, max(self.squash + change, 0.0))
 
     def nearer_to(self, box: Box, error: float) -> _Extent:
@@ -70,14 +82,15 @@ class ApparentSize:
     def __init__(self, image: Image | None, box: Box) -> None:
         self._extent = _Extent(math.log(box.height))
         self._box, self._momentum = box, 0.0
-        self._landmarks: collections.deque[tuple[KeyFrame, float]] = collections.deque()
-        """Early key frames of different poses, each with its upright size. The next to be tried is first."""
+        self._landmarks: collections.deque[tuple[KeyFrame, _Extent]] = collections.deque()
+        """Early key frames of different poses, each with its extent. The next to be tried is first."""
         self._misses = 0
         self._mark(image)
 
     @property
     def pixels(self) -> float:
-        return self._box.height * math.exp(self._lag + min(CAUTION * self._lag, MOST_CAUTION))
+        margin = min(CAUTION * self._lag, MOST_CAUTION) + CAUTION * min(self._extent.squash, self._lag)
+        return self._box.height * math.exp(self._lag + margin)
 
     def update(self, image: Image | None, box: Box) -> None:
         """With each frame in which the target is seen. Without the image, only the box counts."""
@@ -92,6 +105,8 @@ class ApparentSize:
             # Flow fails most in the last, fastest frames of an approach, which is then taken to go on.
             more = max(self._momentum, 0.0)
             self._extent = self._extent.grown(Growth(across + more, down + more, across - down, 0.0))
+            if image is not None:
+                self._extent = self._extent._replace(squash=max(self._extent.squash, min(-down, BOX_DOUBT)))
         step = self._extent.height - last_height
         self._box, self._momentum = box, MOMENTUM * step if growth and abs(step) < 2 * LEAP else 0.0
         if not (growth and self._key) or self._key.is_spent:
@@ -105,11 +120,12 @@ class ApparentSize:
         return max(self._extent.upright - math.log(self._box.height), 0.0)
 
     def _undo_drift(self, image: Image) -> None:
-        landmark, upright = self._landmarks[0]
+        landmark, then = self._landmarks[0]
         if growth := landmark.recognise(image, self._box.grown(math.exp(self._lag))):
             height, squash = self._extent
-            height += LANDMARK_GAIN * (upright + growth.down - height)
-            self._extent, self._misses = _Extent(height, (1 - LANDMARK_GAIN) * squash), 0
+            height += LANDMARK_GAIN * (then.height + growth.down - height)
+            squash += LANDMARK_GAIN * (then.squash - squash)
+            self._extent, self._misses = _Extent(height, squash), 0
         else:
             self._landmarks.rotate()
             self._misses += 1
@@ -118,5 +134,5 @@ class ApparentSize:
         self._at_key = self._extent
         self._key = None if image is None else KeyFrame(image, self._box.grown(math.exp(self._lag)))
         if self._key and len(self._landmarks) <= min(self._misses, LANDMARKS - 1):
-            self._landmarks.append((self._key, self._extent.upright))
+            self._landmarks.append((self._key, self._extent))
             self._misses = 0
