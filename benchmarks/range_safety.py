@@ -1,7 +1,7 @@
 """Is a range ever too long? Seeded closed-loop runs in the test world, with the default tracker and follower.
 
-scripts/with-ros python3 benchmarks/range_safety.py --first 1000 --runs 240
-scripts/with-ros python3 benchmarks/range_safety.py --first 1017 --runs 1 --sheet run.png
+scripts/with-ros python3 benchmarks/range_safety.py --first 2000 --runs 240
+scripts/with-ros python3 benchmarks/range_safety.py --first 2017 --runs 1 --sheet run.png
 """
 
 import argparse
@@ -37,7 +37,7 @@ def row(name, scores):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--first", type=int, default=1000, help="the first seed; those below 1000 were tuned on")
+    parser.add_argument("--first", type=int, default=2000, help="the first seed; those below 2000 were tuned on")
     parser.add_argument("--runs", type=int, default=240)
     parser.add_argument("--box-fault", choices=BOX_FAULTS, default="none", help="spoil the tracker's boxes")
     parser.add_argument("--wander", action="store_true", help="long runs, with range from height, to show drift")

@@ -25,6 +25,9 @@ PERSON_HEIGHTS = (1.2, 2.2)
 NARROWEST_PERSON = 0.175
 """The width of one who stands side-on, over their height."""
 
+CLOSE_SLOPE, FORESHORTENING, MOST_FORESHORTENING = 0.8, 0.18, 0.2
+"""A tilted camera foreshortens a near target. Past this height over distance, its size gains a share of the excess."""
+
 DRAWN_MARGIN = 0.015
 """Of the image's side. A box that is drawn around a person this near an edge was meant to reach it."""
 
@@ -47,12 +50,13 @@ class RangeFinder:
         self._measured_height = math.nan
         """Metres that the apparent size spans, by the latest depth."""
         self._last_depth = math.nan
+        self._close_slope = CLOSE_SLOPE
 
     def distance_ahead(
         self, target: Sighting, snapshot: Snapshot, depth: Depth | None, target_height: float, pixel_slope: float
     ) -> Reading:
         """Along the optical axis, for a target that is seen. A pixel of its box spans `pixel_slope` at one metre."""
-        slope = self._apparent_size(target, snapshot, target_height) * pixel_slope
+        slope = self._apparent_slope(target, snapshot, target_height, pixel_slope)
         interference = target.result.interference
         covered = interference.occluded_fraction
         if covered > MOSTLY_OCCLUDED or (interference.occlusion and math.isnan(covered)):
@@ -73,7 +77,8 @@ class RangeFinder:
         metres = math.nan if interference.occlusion else min(height, target_height) / slope
         return Reading(metres, "" if measured.problem == NO_READING else measured.problem)
 
-    def _apparent_size(self, target: Sighting, snapshot: Snapshot, target_height: float) -> float:
+    def _apparent_slope(self, target: Sighting, snapshot: Snapshot, target_height: float, pixel_slope: float) -> float:
+        """The target's upright height over its distance."""
         if not (target_height and target.follows_size):
             self._size = None
             return math.nan
@@ -82,7 +87,9 @@ class RangeFinder:
         else:
             self._size = ApparentSize(snapshot.image, target.result.box)
             self._share, self._measured_height = _share_in_box(target, snapshot, target_height), math.nan
-        return self._size.pixels
+            self._close_slope = max(self._size.pixels * pixel_slope, CLOSE_SLOPE)
+        slope = self._size.pixels * pixel_slope
+        return slope * (1 + min(FORESHORTENING * max(slope - self._close_slope, 0.0), MOST_FORESHORTENING))
 
     def _from_depth(self, target: Sighting, snapshot: Snapshot, depth: Depth, by_size: float) -> Reading:
         # A fast target is elsewhere in a depth image of another moment, and its box would hold only background.

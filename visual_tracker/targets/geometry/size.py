@@ -24,10 +24,10 @@ YIELD_TO_SMALLER = 30.0
 """Likewise, in squared errors: a flow that is good to half a percent hardly gives way, and a poor one soon does."""
 
 CAUTION, MOST_CAUTION = 0.3, 0.08
-"""Where the box lags, the flow alone holds the size, so a margin is added: this share of the lag, up to this much.
+"""Where the box lags, the flow alone holds the size, so a margin is added: this share of the lag, up to this much."""
 
-The same share of a squash is added too, because flow falls short on a target that changes its shape.
-"""
+SQUASH_CAUTION = 0.2
+"""Likewise of a squash, because flow falls short on a target that changes its shape."""
 
 MOMENTUM = 0.7
 """The share of one frame's growth that is expected in the next."""
@@ -89,7 +89,7 @@ class ApparentSize:
 
     @property
     def pixels(self) -> float:
-        margin = min(CAUTION * self._lag, MOST_CAUTION) + CAUTION * min(self._extent.squash, self._lag)
+        margin = min(CAUTION * self._lag, MOST_CAUTION) + SQUASH_CAUTION * min(self._extent.squash, self._lag)
         return self._box.height * math.exp(self._lag + margin)
 
     def update(self, image: Image | None, box: Box) -> None:
