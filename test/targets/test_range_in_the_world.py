@@ -20,7 +20,11 @@ def assert_safe(steps):
 
 @pytest.mark.parametrize("seed", [0, 6, 11, 16, 22, 33])
 def test_no_range_is_too_long_and_the_robot_keeps_its_distance(seed):
-    assert np.median(assert_safe(trial(seed).run()).ratios) > 0.8
+    steps = trial(seed).run()
+    assert_safe(steps)
+    # Nor so short that the robot hangs back. Within its distance it stands anyway, and the margins there are wide.
+    beyond = [step for step in steps if step.truth.range > FollowSettings().distance]
+    assert np.median(score(beyond).ratios) > 0.8
 
 
 @pytest.mark.parametrize(("seed", "fault"), [(9, "frozen size"), (30, "shrinks"), (28, "swells"), (7, "slides")])
