@@ -116,8 +116,8 @@ class KeyFrame:
     def recognise(self, image: Image, box: Box) -> Growth | None:
         """In a much later frame, whose box is about right. None unless the target has the same pose again."""
         scale = box.height / self._box.height
-        offset = np.subtract(self._first_window.centre, self._box.centre) * scale
-        fit = self._refined_fit(image, Box.around(*(offset + box.centre), *self._first_window[2:]).grown(scale))
+        x, y = np.subtract(self._first_window.centre, self._box.centre) * scale + box.centre
+        fit = self._refined_fit(image, Box.around(x, y, *self._first_window[2:]).grown(scale))
         if fit and fit.support > SAME_POSE_SUPPORT and abs(fit.growth.across - fit.growth.down) < SAME_POSE_SHAPE:
             return fit.growth
         return None
