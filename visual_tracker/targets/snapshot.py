@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 
-from visual_tracker.trackers import Result, State
+from visual_tracker.trackers import Result
 from visual_tracker.vision.arrays import Image
 
 
@@ -38,7 +38,7 @@ class Sighting:
 
     @property
     def claimed(self) -> bool:
-        return self.result.state is not State.LOST
+        return self.result.found
 
     @property
     def status(self) -> str:

@@ -48,3 +48,8 @@ class Result:
     confidence: float
     """The chance that the box overlaps the target by more than 0.5."""
     interference: Interference = Interference()
+
+    @property
+    def found(self) -> bool:
+        """Whether the target was seen in this frame. If not, the box is only a prediction."""
+        return self.state != State.LOST
