@@ -52,7 +52,7 @@ def write_sequence(folder, images=None, boxes=None):
 
 
 def write_video(path, images=None):
-    with VideoWriter(path, live=True) as video:
+    with VideoWriter(path) as video:
         for image in images or scene()[0]:
             video.write(image)
     return path
@@ -115,14 +115,14 @@ def camera_info(frame, barrel=0.0):
     return "/camera/camera_info", info
 
 
-def write_bag(path, entries=None, storage="mcap", compression="none", store=None):
-    """A ROS 2 bag of (topic, message) pairs, recorded in this order a millisecond apart."""
+def write_bag(path, entries=None, storage="mcap", compression="none", store=None, together=1):
+    """A ROS 2 bag of (topic, message) pairs, recorded in this order, `together` in each millisecond."""
     store = store or type_store()
     from rosbags import rosbag2
 
     writer = rosbag2.Writer(path, version=8, storage_plugin=rosbag2.StoragePlugin[storage.upper()])
     writer.set_compression(rosbag2.CompressionMode[compression.upper()], rosbag2.CompressionFormat.ZSTD)
-    return _write(writer, entries or image_messages(), store, store.serialize_cdr)
+    return _write(writer, entries or image_messages(), store, store.serialize_cdr, together)
 
 
 def write_ros1_bag(path, compression=None, **options):
@@ -144,11 +144,11 @@ def strip_definitions(bag):
     return bag
 
 
-def _write(writer, entries, store, serialize):
+def _write(writer, entries, store, serialize, together=1):
     connections = {}
     with writer:
         for number, (topic, entry) in enumerate(entries):
             if topic not in connections:
                 connections[topic] = writer.add_connection(topic, entry.__msgtype__, typestore=store)
-            writer.write(connections[topic], EPOCH_NS + number * 10**6, serialize(entry, entry.__msgtype__))
+            writer.write(connections[topic], EPOCH_NS + number // together * 10**6, serialize(entry, entry.__msgtype__))
     return writer.path

@@ -73,8 +73,8 @@ class DemoScene(FrameSource):
         image[y:, x : x + self._chimney.shape[1]] = self._chimney[: HEIGHT - y]
         return relight(image, _DIM_GAIN) if index in DIM_FRAMES else image
 
-    def __iter__(self) -> Iterator[Frame]:
-        for index in range(FRAME_COUNT):
+    def frames_from(self, start: int) -> Iterator[Frame]:
+        for index in range(start, FRAME_COUNT):
             yield Frame(self.render(index), round(index * SECOND / RATE), index=index)
 
 

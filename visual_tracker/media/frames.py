@@ -52,7 +52,11 @@ class FrameSource(abc.ABC):
     """Told of each bad frame, which is then skipped. Without it a bad frame raises ValueError."""
 
     @abc.abstractmethod
-    def __iter__(self) -> Iterator[Frame]: ...
+    def frames_from(self, start: int) -> Iterator[Frame]:
+        """The frames whose index is `start` or more."""
+
+    def __iter__(self) -> Iterator[Frame]:
+        return self.frames_from(0)
 
     def close(self) -> None:  # noqa: B027 - most sources hold nothing open between iterations
         pass

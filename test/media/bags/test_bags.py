@@ -180,3 +180,23 @@ def test_a_rosbags_that_is_too_old_is_named(tmp_path, monkeypatch):
     bag = write_bag(tmp_path / "run")
     monkeypatch.setattr("importlib.metadata.version", lambda _: "0.9.23")
     frames_before(ValueError, r"rosbags 0.11.7 or later \(found 0.9.23\).*python3-rosbags-pip", bag)
+
+
+@pytest.mark.parametrize("kind", [*KINDS, *SPLIT_KINDS])
+def test_reading_can_start_at_any_frame(tmp_path, kind):
+    with open_source((KINDS | SPLIT_KINDS)[kind](tmp_path / "run")) as source:
+        for start in (7, 1, 11, 12):
+            found = [(frame.index, frame.stamp_ns) for frame in source.frames_from(start)]
+            assert found == [(index, stamp_of(index)) for index in range(start, 12)]
+
+
+@pytest.mark.parametrize("storage", ["mcap", "sqlite3"])
+def test_a_start_among_frames_that_were_recorded_at_one_time_is_exact(tmp_path, storage):
+    with open_source(write_bag(tmp_path / "run", storage=storage, together=5)) as source:
+        assert [next(source.frames_from(start)).stamp_ns for start in range(12)] == list(map(stamp_of, range(12)))
+
+
+def test_a_bag_with_no_index_can_start_later_too(tmp_path):
+    cut_short(only_file(write_bag(tmp_path / "run")))
+    with open_source(tmp_path / "run") as source:
+        assert next(source.frames_from(3)).stamp_ns == stamp_of(3)

@@ -17,11 +17,11 @@ _WINDOW_MESSAGES = 100
 """How far to read past an image: the first of these limits that is reached."""
 
 
-def accompanied(bag: Bag, topic: str, others: list[str]) -> Iterator[tuple[Any, dict[str, Any]]]:
+def accompanied(bag: Bag, topic: str, others: list[str], skip: int = 0) -> Iterator[tuple[Any, dict[str, Any]]]:
     """Each message of `topic`, with the message nearest its stamp on each other topic, unless an earlier one got it."""
     waiting: dict[str, collections.deque[Any]] = {other: collections.deque() for other in others}
     given: dict[str, int] = {}
-    for image in _delayed(bag.messages([topic, *others]), waiting):
+    for image in _delayed(bag.messages([topic, *others], skip=skip), waiting):
         companions = {}
         for other, queue in waiting.items() if image else ():
             stamp = stamp_ns(image)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import bisect
 import contextlib
 import functools
+import itertools
 import sys
 import tempfile
 from collections.abc import Callable, Collection, Iterator
@@ -13,6 +15,7 @@ from typing import Any
 from rosbags import rosbag1, rosbag2
 from rosbags.interfaces import MessageDefinitionFormat
 
+from visual_tracker.media.bags.indexes import recorded_times
 from visual_tracker.media.bags.message_types import types_for
 from visual_tracker.media.bags.plain_paths import plain_path
 from visual_tracker.media.bags.salvage import SalvagedFile
@@ -35,22 +38,30 @@ class Part:
         self.connections = [each._replace(msgtype=_full_name(each.msgtype)) for each in reader.connections]
         self._path = path
         self._reader = reader
+        self._times = functools.cache(functools.partial(recorded_times, reader))
 
-    def messages(self, topics: Collection[str]) -> Iterator[tuple[str, int, Any]]:
+    def messages(self, topics: Collection[str], skip: int = 0) -> Iterator[tuple[str, int, Any]]:
         """Topic, recorded time and message, which is None if its bytes do not fit its type."""
         connections = [connection for connection in self.connections if connection.topic in topics]
         if not connections:  # rosbags takes none to mean all
             return
         parsers = {connection.id: self._parser(connection) for connection in connections}
         try:
-            originals = [connection for connection in self._reader.connections if connection.id in parsers]
-            for connection, recorded_ns, content in self._reader.messages(originals):
+            for connection, recorded_ns, content in self._contents(frozenset(parsers), skip):
                 message = None
                 with contextlib.suppress(Exception):  # rosbags' generated parsers fail in many ways
                     message = parsers[connection.id](content)
                 yield connection.topic, recorded_ns, message
         except Exception as error:  # so do its readers, SQLite and three decompressors
             raise TruncatedError(f"{self._path} is damaged, and was cut short there: {error}") from None
+
+    def _contents(self, ids: frozenset[int], skip: int) -> Iterator[tuple[Any, int, bytes]]:
+        connections = [connection for connection in self._reader.connections if connection.id in ids]
+        times = self._times(ids) if skip else []
+        if not times or len(times) != sum(connection.msgcount for connection in connections):
+            return itertools.islice(self._reader.messages(connections), skip, None)
+        simultaneous = skip - bisect.bisect_left(times, times[skip])
+        return itertools.islice(self._reader.messages(connections, start=times[skip]), simultaneous, None)
 
     def _parser(self, connection: Any) -> Callable[[bytes], Any]:
         definition = connection.msgdef.data if connection.msgdef.format == MessageDefinitionFormat.MSG else ""

@@ -36,6 +36,10 @@ def is_bag(path: Path) -> bool:
     return bool(numbered_files(path, BAG_SUFFIXES)) if path.is_dir() else path.name.lower().endswith(BAG_SUFFIXES)
 
 
+def is_mcap(path: Path) -> bool:
+    return path.suffix.lower() == ".mcap"
+
+
 def require_rosbags() -> None:
     try:
         found = importlib.metadata.version("rosbags")
@@ -83,11 +87,17 @@ class Bag:
         problem = f"no {kinds} messages on {wanted}" if wanted else f"several {kinds} topics"
         raise ValueError(f"{self.path} has {problem}; choose with {option} from: {', '.join(found)}")
 
-    def messages(self, topics: Collection[str], allow_cut: bool = False) -> Iterator[BagMessage]:
-        """These topics' messages in recorded order. Unless `allow_cut`, TruncatedError follows if some are lost."""
+    def messages(self, topics: Collection[str], allow_cut: bool = False, skip: int = 0) -> Iterator[BagMessage]:
+        """These topics' messages in recorded order, but for the first `skip`.
+
+        Unless `allow_cut`, TruncatedError follows if some are lost.
+        """
         with contextlib.suppress(TruncatedError) if allow_cut else contextlib.nullcontext():
             for part in self._parts:
-                yield from map(BagMessage._make, part.messages(topics))
+                count = sum(connection.msgcount for connection in part.connections if connection.topic in topics)
+                if not skip or skip < count:
+                    yield from map(BagMessage._make, part.messages(topics, skip))
+                skip = max(skip - count, 0)
             if self.damage:
                 raise TruncatedError(self.damage)
 

@@ -44,11 +44,14 @@ class BagSource(FrameSource):
             if topic:
                 raise
 
-    def __iter__(self) -> Iterator[Frame]:
+    def frames_from(self, start: int) -> Iterator[Frame]:
         others = [topic for topic in (self.camera_info_topic, self.depth_topic) if topic]
         fresh: dict[str | None, Any] = {}
-        for index, (message, companions) in enumerate(accompanied(self.bag, self.topic, others)):
+        skip = 0 if others else start  # CameraInfo may have been recorded only once.
+        for index, (message, companions) in enumerate(accompanied(self.bag, self.topic, others, skip), skip):
             fresh.update(companions.items())  # those of a frame that is skipped go to the next
+            if index < start:
+                continue
             try:
                 if message is None:
                     raise ValueError("its bytes are not an image message")

@@ -27,6 +27,8 @@ _TEXT_AS_VIDEO = int.from_bytes(b"ansi", "little")
 """FFmpeg plays a .txt file as pictures of a terminal."""
 _READS_PAST_DAMAGE = 100
 """OpenCV reports a damaged frame just as it does the end of a file; only reading on tells them apart."""
+_SEEK_MARGINS = (1, 30, 300)
+"""Frames."""
 
 
 class VideoSource(FrameSource):
@@ -34,31 +36,56 @@ class VideoSource(FrameSource):
         self.name = str(path)
         self.files = [path]
         self._path = path
+        self._indices: dict[int, int] = {}
+        """By stamp, of the frames read so far that carry a time of their own."""
         with self._opened() as capture:
             self.frame_count = max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
             self.rate = _rate(capture)
 
-    def __iter__(self) -> Iterator[Frame]:
+    def frames_from(self, start: int) -> Iterator[Frame]:
         period = SECOND / (self.rate or DEFAULT_RATE)
-        index, failures, stamp = 0, 0, -period
-        with self._opened() as capture:
+        failures, stamp = 0, -period
+        with self._opened_before(start) as (capture, index):
             turn = _take_over_rotation(capture)
+            if index:
+                stamp = _shown_at(capture)
             while failures < _READS_PAST_DAMAGE:
-                found, image = capture.read()
-                if not found:
+                if not capture.grab():
                     failures += 1
                     continue
                 if failures and is_cut_short(self._path):
                     break
-                if failures:
+                if failures and index + failures > start:
                     self._skip(f"frame {index}", "the video is damaged there")
-                    index, failures = index + failures, 0
-                shown_at = capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6  # zero for a frame that carries no time
-                stamp = shown_at if shown_at > stamp else stamp + period
-                yield Frame(image if turn is None else cv2.rotate(image, turn), round(stamp), index=index)
+                index, failures = index + failures, 0
+                if (shown_at := _shown_at(capture)) > stamp:
+                    stamp, self._indices[round(shown_at)] = shown_at, index
+                else:
+                    stamp += period
+                if index >= start:
+                    image = capture.retrieve()[1]
+                    yield Frame(image if turn is None else cv2.rotate(image, turn), round(stamp), index=index)
                 index += 1
+        self.frame_count = index
         if is_cut_short(self._path):
             raise TruncatedError(f"{self.name} is cut short after {index} frames")
+
+    @contextlib.contextmanager
+    def _opened_before(self, start: int) -> Iterator[tuple[cv2.VideoCapture, int]]:
+        """With the index of its next frame, which is `start` at most.
+
+        OpenCV seeks by the mean frame rate, and often misses. So a seek counts only if it lands on a known frame.
+        """
+        earlier = [stamp for stamp, index in self._indices.items() if index < start]
+        for margin in (margin for margin in _SEEK_MARGINS if margin < len(earlier)):
+            with self._opened() as capture:
+                capture.set(cv2.CAP_PROP_POS_MSEC, earlier[-margin] / 1e6)
+                landed = self._indices.get(round(_shown_at(capture))) if capture.grab() else None
+                if landed and landed < start:
+                    yield capture, landed + 1
+                    return
+        with self._opened() as capture:
+            yield capture, 0
 
     @contextlib.contextmanager
     def _opened(self) -> Iterator[cv2.VideoCapture]:
@@ -101,13 +128,15 @@ class LiveSource(FrameSource):
         self._reader = threading.Thread(target=self._read_until_closed, args=(capture,), daemon=True)
         self._reader.start()
 
-    def __iter__(self) -> Iterator[Frame]:
+    def frames_from(self, start: int) -> Iterator[Frame]:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._newest or self._closed)
                 frame, self._newest = self._newest, None
             if frame is None or self._closed:
                 return
+            if frame.index < start:
+                continue
             try:
                 check_frame_size(*frame.image.shape[1::-1])
             except ValueError as error:
@@ -165,6 +194,11 @@ def _take_over_rotation(capture: cv2.VideoCapture) -> int | None:
     if cv2.getVersionString().startswith("4.6."):  # It has the sign wrong.
         clockwise = -clockwise
     return {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}.get(clockwise % 360)
+
+
+def _shown_at(capture: cv2.VideoCapture) -> float:
+    """Nanoseconds; zero for a frame that carries no time."""
+    return capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6
 
 
 def _rate(capture: cv2.VideoCapture) -> float | None:

@@ -56,8 +56,8 @@ class FolderSource(FrameSource):
         if not self.files:
             raise ValueError(f"{folder} holds no bag and no images ({', '.join(IMAGE_SUFFIXES)})")
 
-    def __iter__(self) -> Iterator[Frame]:
-        for index, file in enumerate(self.files):
+    def frames_from(self, start: int) -> Iterator[Frame]:
+        for index, file in enumerate(self.files[start:], start):
             try:
                 image = self._decoder.decode_file(file.read_bytes())
             except (ValueError, OSError) as error:
