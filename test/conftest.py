@@ -3,11 +3,19 @@ from pathlib import Path
 
 import pytest
 
+from support.screen import virtual_screen
 from visual_tracker.threads import use_one_thread
 
 use_one_thread()
 # Humble always checks the types of message fields; later distributions only when asked.
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+
+
+@pytest.fixture
+def screen():
+    """Of 800x600 pixels."""
+    with virtual_screen() as screen:
+        yield screen
 
 
 @pytest.fixture(scope="session")

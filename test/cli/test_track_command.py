@@ -28,6 +28,7 @@ from support.recordings import (
     write_folder,
     write_video,
 )
+from visual_tracker.cli.track.overlay import TRACKER_COLOURS
 from visual_tracker.media.bags.reader import Bag
 from visual_tracker.media.drawing import STATE_COLOURS
 from visual_tracker.media.sources.opening import open_source
@@ -81,6 +82,50 @@ def test_a_bag_is_written_under_any_name(tmp_path, name):
 def test_an_mp4_has_a_codec_that_browsers_play(tmp_path):
     assert run("track", write_folder(tmp_path / "run", scene()[0][:2]), *KCF, "--video", tmp_path / "out.mp4") == 0
     assert re.search(b"stsd.{12}(avc1|vp09)", (tmp_path / "out.mp4").read_bytes(), re.DOTALL)
+
+
+def test_several_trackers_share_a_video_each_in_its_colour(tmp_path):
+    words = ("--tracker", "kcf,fusion", "--frames", 3, "--video", tmp_path / "out.avi")
+    assert run("track", write_folder(tmp_path / "run"), "--box", BOX, *words) == 0
+    *_, last = open_source(tmp_path / "out.avi")
+    for colour in TRACKER_COLOURS[:2]:
+        assert (np.abs(last.image[:60].astype(int) - colour).max(2) < 40).sum() > 500
+
+
+@pytest.mark.parametrize("name", ["results.mcap", "take #2.MCAP"])
+def test_an_mcap_is_one_indexed_file_with_its_definitions_and_the_overlay(tmp_path, name):
+    reader = pytest.importorskip("mcap.reader")
+    for _ in range(2):  # It replaces an earlier one, as a CSV does.
+        assert run("track", write_bag(tmp_path / f"run{_}"), *KCF, "--bag", tmp_path / "out" / name) == 0
+    assert os.listdir(tmp_path / "out") == [name]
+    with (tmp_path / "out" / name).open("rb") as file:
+        summary = reader.make_reader(file).get_summary()
+    assert {schema.encoding for schema in summary.schemas.values() if schema.data} == {"ros2msg"}
+    assert list(summary.statistics.channel_message_counts.values()) == [12] * 3
+    with open_source(tmp_path / "out" / name, "/tracker/overlay/compressed") as overlay:
+        frames = list(overlay)
+    assert [frame.stamp_ns for frame in frames] == list(map(stamp_of, range(12)))
+    assert np.abs(frames[0].image[75 + 36, 55].astype(int) - STATE_COLOURS["TRACKING"]).max() < 90
+
+
+def test_a_later_start_keeps_the_frame_numbers_and_an_early_camera_info(tmp_path, capsys):
+    bag = write_bag(tmp_path / "run", [camera_info(0), *image_messages()])
+    box = ",".join(map(str, scene()[1][8]))
+    assert run("track", bag, "--tracker", "kcf", "--box", box, "--start", 8, "--frames", 3) == 0
+    rows = rows_of(capsys.readouterr().out)
+    assert [int(row["frame"]) for row in rows] == [8, 9, 10]
+    assert overlap(numbers(rows), scene()[1][8:11]).min() > 0.7
+    assert np.isfinite(numbers(rows, "yaw")).all()
+
+
+def test_the_box_can_be_dragged_on_the_first_frame(tmp_path, screen):
+    command = [*COMMAND, write_folder(tmp_path / "run"), "--tracker", "kcf", "--select", "--start", "8"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | screen.environment) as process:
+        screen.point_at("Select")
+        x, y, width, height = 2 * scene()[1][8]
+        screen.drag(x, y, x + width, y + height)
+        rows = rows_of(process.communicate(timeout=120)[0])
+    assert overlap(numbers(rows), scene()[1][8:]).min() > 0.7
 
 
 def test_a_folder_both_bags_and_the_library_give_the_same_boxes(tmp_path, capsys):
@@ -163,6 +208,9 @@ def test_the_input_is_not_overwritten_under_any_name(tmp_path, capsys, option, l
     ("words", "cause"),
     [
         ([], "--box X,Y,WIDTH,HEIGHT"),
+        ([*KCF, "--start", "2"], "has 2 frames, so no frame 2"),
+        (["--start", "1"], "--select or --box"),
+        ([*KCF, "--tracker", "fusion"], "several trackers go with --video alone"),
         (["--box", "1,2,3"], "a box is four numbers"),
         (["--box", "-90,0,20,20"], "inside the 320x240 image"),
         ([*KCF, "--set", "wach=1"], "did you mean 'watch'"),

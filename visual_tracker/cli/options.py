@@ -9,10 +9,14 @@ MAX_COUNT = 10**9
 MAX_SMALL_COUNT = 1000
 
 
-def count(text: str, most: int = MAX_COUNT) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= most:
-        raise argparse.ArgumentTypeError(f"must be a whole number from 1 to {most}; got {text!r}")
+def count(text: str, most: int = MAX_COUNT, least: int = 1) -> int:
+    if not text.isdecimal() or not least <= int(text) <= most:
+        raise argparse.ArgumentTypeError(f"must be a whole number from {least} to {most}; got {text!r}")
     return int(text)
+
+
+def frame_number(text: str) -> int:
+    return count(text, least=0)
 
 
 def small_count(text: str) -> int:

@@ -8,7 +8,7 @@ import cv2
 
 from visual_tracker.media.compositing import as_bgr
 from visual_tracker.media.sources.containers import is_cut_short
-from visual_tracker.media.sources.ffmpeg import silence_native_logs
+from visual_tracker.media.sources.ffmpeg import encode_vp9_quickly, silence_native_logs
 from visual_tracker.stamps import DEFAULT_RATE
 from visual_tracker.vision.arrays import Image
 
@@ -20,18 +20,16 @@ _CODECS = {
     ".avi": ("MJPG",),
 }
 """The first that OpenCV has is used. Browsers play H.264, which pip's OpenCV cannot write, and VP8 and VP9."""
-_SLOW_CODEC = "vp09"
 
 
 class VideoWriter:
     """A context manager. The first frame sets the size. Give it a path from `outputs.atomic_output`."""
 
-    def __init__(self, path: Path | str, rate: float | None = None, live: bool = False) -> None:
-        """`live` rules out a codec that is slower than a camera."""
+    def __init__(self, path: Path | str, rate: float | None = None) -> None:
         self._path = Path(path).absolute()
         if self._path.suffix.lower() not in _CODECS:
             raise ValueError(f"a video's name must end in {', '.join(_CODECS)}; got {self._path.name}")
-        self._codecs = [codec for codec in _CODECS[self._path.suffix.lower()] if not (live and codec == _SLOW_CODEC)]
+        self._codecs = _CODECS[self._path.suffix.lower()]
         self._rate = min(max(round(rate or DEFAULT_RATE, 2), 1.0), 600.0)  # MPEG-4's time base has 16 bits
         self._writer: cv2.VideoWriter | None = None
         self._size = (0, 0)
@@ -41,6 +39,7 @@ class VideoWriter:
         if self._writer is None:
             self._size = (image.shape[1] + image.shape[1] % 2, image.shape[0] + image.shape[0] % 2)  # codecs want even
             silence_native_logs()
+            encode_vp9_quickly()
             self._writer = cv2.VideoWriter()
             for code in (int.from_bytes(codec.encode(), "little") for codec in self._codecs):
                 if self._writer.open(str(self._path), cv2.CAP_FFMPEG, code, self._rate, self._size):

@@ -122,7 +122,7 @@ def main() -> int:
         with (
             private_domain(),
             atomic_output(options.video) as draft,
-            VideoWriter(draft, demo.RATE, live=True) as video,
+            VideoWriter(draft, demo.RATE) as video,
             contextlib.ExitStack() as processes,
             contextlib.suppress(Finished),
         ):

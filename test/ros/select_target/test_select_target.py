@@ -1,8 +1,5 @@
 """Drives the window with a real pointer, on a virtual screen."""
 
-import os
-import subprocess
-
 import cv2
 import pytest
 from sensor_msgs.msg import Image
@@ -19,22 +16,15 @@ def box_of(target):
 
 @pytest.mark.parametrize(("frame_size", "zoom"), [((640, 480), 1), ((1600, 1200), 2.5)])
 def test_dragging_chooses_adds_and_removes_targets(graph, screen, frame_size, zoom):
-    def xdotool(words):
-        command = ["xdotool", *words.split()]
-        return subprocess.run(command, env=os.environ | screen, capture_output=True, text=True, timeout=60).stdout
-
-    def drag(left, top, right, bottom, before_release=""):
-        start, end = (f"mousemove --window {window} {x} {y}" for x, y in ((left, top), (right, bottom)))
-        xdotool(f"{start} mousedown 1 {end} {before_release} mouseup 1")
-
+    xdotool, drag = screen.xdotool, screen.drag
     camera, results = graph.publisher(Image, "image"), graph.record(TargetBoxArray, "tracker/targets")
     picture = cv2.resize(DemoScene().render(0), frame_size)
     now = graph.node.get_clock().now
     graph.node.create_timer(0.2, lambda: camera.publish(raw_message(picture, Header(stamp=now().to_msg()))))
     graph.start("tracker_node")
-    node = graph.start("select_target", environment=screen)
+    node = graph.start("select_target", environment=screen.environment)
     graph.wait_for_log(node, "Showing")
-    window = xdotool("search --name Select").strip()
+    screen.point_at("Select")
 
     drag(148, 222, 70, 150)
     graph.wait_until(lambda: results[-1].targets, "a target")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from visual_tracker.cli.options import count
+from visual_tracker.cli.options import count, frame_number
 from visual_tracker.evaluation.tracker_options import add_tracker_arguments
 
 
@@ -15,10 +15,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SOURCE",
         help="a video, a folder of images, a bag, a camera's number or device, a stream's URL, or 'demo'",
     )
-    parser.add_argument(
+    target = parser.add_mutually_exclusive_group()
+    target.add_argument(
         "--box", metavar="X,Y,W,H", help="the target in the first frame: left, top, width and height in pixels"
     )
-    add_tracker_arguments(parser)
+    target.add_argument("--select", action="store_true", help="drag the box in a window")
+    add_tracker_arguments(parser, several=True)
+    parser.add_argument("--start", type=frame_number, default=0, metavar="N", help="the first frame, counted from 0")
     parser.add_argument("--frames", type=count, metavar="N", help="stop after this many frames")
     parser.add_argument(
         "--intensity-range",
@@ -29,7 +32,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     results = parser.add_argument_group("results", "With none of these, the CSV goes to standard output.")
     results.add_argument("--out", type=Path, metavar="CSV", help="write a row for each frame")
     results.add_argument("--video", type=Path, metavar="MP4", help="write the frames with the box drawn on them")
-    results.add_argument("--bag", type=Path, metavar="FOLDER", help="write a new ROS 2 bag of the node's messages")
+    results.add_argument(
+        "--bag",
+        type=Path,
+        metavar="PATH",
+        help="write the node's messages: a new folder, or NAME.mcap with the overlay",
+    )
 
     bag = parser.add_argument_group("when SOURCE is a bag")
     bag.add_argument("--topic", help="the image topic, if there are several")

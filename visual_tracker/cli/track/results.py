@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import contextlib
 import csv
-import decimal
 import functools
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
+import cv2
 import numpy as np
 
-from visual_tracker.media.bags.reader import require_rosbags
-from visual_tracker.media.compositing import as_bgr
-from visual_tracker.media.drawing import draw_target
+from visual_tracker.cli.track.overlay import annotated
+from visual_tracker.media.bags.reader import is_mcap, require_rosbags
 from visual_tracker.media.frames import Frame
 from visual_tracker.media.video import VideoWriter
-from visual_tracker.stamps import SECOND
+from visual_tracker.stamps import as_seconds
 from visual_tracker.targets import Snapshot
 from visual_tracker.targets.messages import interference_status_array, target_box_array
 
-Record = Callable[[Frame, Snapshot], None]
+Record = Callable[[Frame, Mapping[str, Snapshot]], None]
+"""Takes each tracker's snapshot by its label. Only a video can hold several."""
 
 # Users keep these files: add columns at the end, and never rename or move one.
 CSV_COLUMNS = (
@@ -33,6 +33,8 @@ CSV_COLUMNS = (
 
 TARGETS_TOPIC = "/tracker/targets"
 INTERFERENCE_TOPIC = "/tracker/interference"
+OVERLAY_TOPIC = "/tracker/overlay/compressed"
+_JPEG_QUALITY = 80
 
 
 @contextlib.contextmanager
@@ -41,7 +43,8 @@ def csv_results(path: Path | None) -> Iterator[Record]:
     with path.open("w", newline="", encoding="utf-8") if path else contextlib.nullcontext(sys.stdout) as file:
         writer = csv.writer(file, lineterminator="\n")
 
-        def record(frame: Frame, snapshot: Snapshot) -> None:
+        def record(frame: Frame, snapshots: Mapping[str, Snapshot]) -> None:
+            (snapshot,) = snapshots.values()
             (target,) = snapshot.targets
             result, cause, place = target.result, target.result.interference, target.place
             numbers = (
@@ -49,7 +52,7 @@ def csv_results(path: Path | None) -> Iterator[Record]:
                 *(cause.occluded_fraction, *target.velocity, target.truncated, target.time_since_seen),
                 *(place.yaw, place.pitch, place.yaw_rate, place.pitch_rate, place.range, *place.position),
             )
-            seconds = f"{decimal.Decimal(frame.stamp_ns) / SECOND:.9f}"  # a float would round today's stamps
+            seconds = as_seconds(frame.stamp_ns)
             writer.writerow([frame.index, seconds, *map(_text, result.box), result.state.name, *map(_text, numbers)])
             file.flush()  # someone may be reading along
 
@@ -58,16 +61,9 @@ def csv_results(path: Path | None) -> Iterator[Record]:
 
 
 @contextlib.contextmanager
-def video_results(path: Path, rate: float | None, live: bool) -> Iterator[Record]:
-    with VideoWriter(path, rate, live) as video:
-
-        def record(frame: Frame, snapshot: Snapshot) -> None:
-            picture = as_bgr(frame.image)
-            for target in snapshot.targets:
-                draw_target(picture, target.result.box, target.status, target.result.state.name)
-            video.write(picture)
-
-        yield record
+def video_results(path: Path, rate: float | None) -> Iterator[Record]:
+    with VideoWriter(path, rate) as video:
+        yield lambda frame, snapshots: video.write(annotated(frame, snapshots))
 
 
 @contextlib.contextmanager
@@ -78,10 +74,14 @@ def bag_results(path: Path) -> Iterator[Record]:
     float_array = functools.partial(np.array, dtype=np.float32)
     with contextlib.closing(BagWriter(path)) as bag:
 
-        def record(frame: Frame, snapshot: Snapshot) -> None:
+        def record(frame: Frame, snapshots: Mapping[str, Snapshot]) -> None:
+            (snapshot,) = snapshots.values()
             header = bag.header(frame.stamp_ns, frame.frame_id)
             bag.write(TARGETS_TOPIC, target_box_array(snapshot, header, bag.types))
             bag.write(INTERFERENCE_TOPIC, interference_status_array(snapshot, header, bag.types, float_array))
+            if is_mcap(path):
+                jpeg = cv2.imencode(".jpg", annotated(frame, snapshots), [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1]
+                bag.write(OVERLAY_TOPIC, bag.types["sensor_msgs/msg/CompressedImage"](header, "jpeg", jpeg.ravel()))
 
         yield record
 

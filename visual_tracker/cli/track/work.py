@@ -7,6 +7,7 @@ import collections
 import contextlib
 import itertools
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from visual_tracker.cli.main import FAILED
@@ -14,6 +15,7 @@ from visual_tracker.cli.progress import progress_bar
 from visual_tracker.cli.track.geometry import BagGeometry
 from visual_tracker.cli.track.results import Record, bag_results, csv_results, video_results
 from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
+from visual_tracker.media.bags.reader import is_mcap
 from visual_tracker.media.demo import FIRST_BOX, DemoScene
 from visual_tracker.media.frames import Frame, FrameSource
 from visual_tracker.media.outputs import atomic_output, refuse_overwriting
@@ -29,23 +31,30 @@ MAX_WARNINGS = 10
 def track(arguments: argparse.Namespace) -> int:
     limit_opencv_threads()
     config = read_config(arguments.config)
-    choice, *others = choose_trackers(arguments.tracker, config, arguments.set)
-    if others:
-        raise ValueError("track runs one tracker; compare several with eval")
+    choices = choose_trackers(arguments.tracker, config, arguments.set)
+    if len(choices) > 1 and (arguments.out or arguments.bag or not arguments.video):
+        raise ValueError("several trackers go with --video alone, since a CSV or a bag holds the results of one")
     intensity_range = arguments.intensity_range or config.get("intensity_range")
     with open_source(arguments.source, arguments.topic, intensity_range, depth_topic=arguments.depth) as source:
         box = arguments.box or config.get("initial_box")
-        if not box and not isinstance(source, DemoScene):
-            raise ValueError("say where the target is in the first frame, with --box X,Y,WIDTH,HEIGHT")
-        targets = TargetSet(choice.name, choice.settings)
-        targets.freeze_after = TrackingSettings().changed(config).freeze_after
-        targets.select(box or FIRST_BOX)
-        return _Run(source, targets, BagGeometry(source, arguments, config), arguments).to_the_end()
+        if not box and not arguments.select and not isinstance(source, DemoScene):
+            raise ValueError("say where the target is in the first frame, with --select or --box X,Y,WIDTH,HEIGHT")
+        if arguments.start and not (arguments.box or arguments.select):
+            raise ValueError(f"say where the target is in frame {arguments.start}, with --select or --box")
+        trackers = {choice.label: TargetSet(choice.name, choice.settings) for choice in choices}
+        for targets in trackers.values():
+            targets.freeze_after = TrackingSettings().changed(config).freeze_after
+            if not arguments.select:
+                targets.select(box or FIRST_BOX)
+        return _Run(source, trackers, BagGeometry(source, arguments, config), arguments).to_the_end()
 
 
 class _Run:
-    def __init__(self, source: FrameSource, targets: TargetSet, geometry: BagGeometry, arguments: argparse.Namespace):
-        self._source, self._targets, self._geometry, self._arguments = source, targets, geometry, arguments
+    def __init__(
+        self, source: FrameSource, trackers: dict[str, TargetSet], geometry: BagGeometry, arguments: argparse.Namespace
+    ) -> None:
+        """The first tracker gets the geometry, and its states are counted."""
+        self._source, self._trackers, self._geometry, self._arguments = source, trackers, geometry, arguments
         self._states: collections.Counter[str] = collections.Counter()
         self._warnings: set[str] = set()
         self._skipped = 0
@@ -72,43 +81,63 @@ class _Run:
     def _open_results(self, stack: contextlib.ExitStack) -> list[Record]:
         out, video, bag = self._arguments.out, self._arguments.video, self._arguments.bag
         refuse_overwriting([out, video, bag], [*self._source.files, *self._arguments.config])
-        if bag and bag.exists():
+        if bag and bag.exists() and not is_mcap(bag):
             raise ValueError(f"{bag} exists already; a bag needs a new folder")
         # Every result is closed before any is put in place, so that one that fails takes the others with it.
         out, video, bag = (
             path and stack.enter_context(atomic_output(path, self._destination)) for path in (out, video, bag)
         )
-        results = [video_results(video, self._source.rate, self._source.live)] if video else []
+        results = [video_results(video, self._source.rate)] if video else []
         results += [bag_results(bag)] if bag else []
         results += [csv_results(out)] if out or not results else []
         return [stack.enter_context(result) for result in results]
 
     def _follow(self, records: list[Record]) -> None:
         source, limit = self._source, self._arguments.frames
-        total = min(filter(None, (source.frame_count, limit)), default=None)
+        frames = self._frames()
+        left = source.frame_count and max(source.frame_count - self._arguments.start, 0)
+        total = min(filter(None, (left, limit)), default=None)
         prints_rows = not (self._arguments.out or self._arguments.video or self._arguments.bag)
         with progress_bar("Starting", endless=not total, hidden=prints_rows and sys.stdout.isatty()) as advance:
-            for frame in itertools.islice(source, limit):
+            for frame in itertools.islice(frames, limit):
                 source.warn = _say if source.live else self._skip  # not sooner: the box is on the first frame
-                snapshot = self._snapshot(frame)
+                snapshots = self._snapshots(frame)
                 for record in records:
-                    record(frame, snapshot)
-                state = snapshot.targets[0].result.state.name
+                    record(frame, snapshots)
+                state = next(iter(snapshots.values())).targets[0].result.state.name
                 self._states[state] += 1
                 advance(1 / total if total else 0, f"Frame {frame.index}, {state:10}")
-        if not self._states:
-            raise ValueError(f"{source.name} has no frames")
 
-    def _snapshot(self, frame: Frame) -> Snapshot:
+    def _frames(self) -> Iterator[Frame]:
+        """From the one that the box is on."""
+        source, start = self._source, self._arguments.start
+        frames = source.frames_from(start)
+        first = next(frames, None)
+        if first is None:
+            raise ValueError(f"{source.name} has {source.frame_count or 'no'} frames, so no frame {start}")
+        if self._arguments.select:
+            from visual_tracker.cli.track.selection import dragged_box  # Only this needs Tk.
+
+            first, box = dragged_box(first, frames if source.live else None)
+            _say(f"selected --box {','.join(f'{side:g}' for side in box)}")
+            for targets in self._trackers.values():
+                targets.select(box)
+        return itertools.chain([first], frames)
+
+    def _snapshots(self, frame: Frame) -> dict[str, Snapshot]:
         self._geometry.take(frame)
         focal_length = self._geometry.focal_length(frame.image.shape[1], frame.image.shape[0])
-        snapshot = self._targets.update(frame.image, frame.stamp_ns, focal_length=focal_length)
-        snapshot = self._geometry.locate(snapshot, frame.frame_id)
-        if self._targets.is_frozen:
+        snapshots = {
+            label: targets.update(frame.image, frame.stamp_ns, focal_length=focal_length)
+            for label, targets in self._trackers.items()
+        }
+        first = next(iter(snapshots))
+        snapshots[first] = self._geometry.locate(snapshots[first], frame.frame_id)
+        if self._trackers[first].is_frozen:
             self._warn(FROZEN)
         if self._geometry.problem:
             self._warn(self._geometry.problem)
-        return snapshot
+        return snapshots
 
     def _destination(self, path: Path) -> Path:
         """Results that are not whole go beside an earlier result, not over it."""

@@ -4,30 +4,38 @@ from __future__ import annotations
 
 import contextlib
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rosbags.rosbag2 import Writer
+from rosbags.rosbag2 import StoragePlugin, Writer
 
 from visual_tracker.media.bags.message_types import known_types
 from visual_tracker.media.bags.plain_paths import plain_name, plain_path
+from visual_tracker.media.bags.reader import is_mcap
 from visual_tracker.media.decoding import stamp_ns
 from visual_tracker.stamps import SECOND
 
 
 class BagWriter:
-    """In sqlite3 and format version 8: Humble has no MCAP by default, and version 9 stores QoS in a new way."""
+    """A bare file if the name ends in .mcap, and otherwise a folder.
 
-    def __init__(self, folder: Path) -> None:
+    That is in sqlite3 and format version 8: Humble has no MCAP by default, and version 9 stores QoS in a new way.
+    """
+
+    def __init__(self, path: Path) -> None:
         self._store = known_types()
         self.types: dict[str, Any] = self._store.types
         """Message classes by name: ROS 2's standard ones and this package's."""
         self._connections: dict[str, Any] = {}
         self._recorded_ns = 0
-        self._folder = folder
+        self._path = path
         with contextlib.ExitStack() as stack, self._disk_errors():
-            self._writer = Writer(stack.enter_context(plain_path(folder.parent)) / plain_name(folder), version=8)
+            drafts = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=path.parent)))
+            storage = StoragePlugin.MCAP if is_mcap(path) else StoragePlugin.SQLITE3
+            folder = stack.enter_context(plain_path(drafts)) / plain_name(path)
+            self._writer = Writer(folder, version=8, storage_plugin=storage)
             self._writer.open()
             self._stack = stack.pop_all()
 
@@ -48,11 +56,12 @@ class BagWriter:
     def close(self) -> None:
         with self._stack, self._disk_errors():
             self._writer.close()
-            self._writer.path.rename(self._folder)
+            folder = self._writer.path
+            (next(folder.glob("*.mcap")) if is_mcap(self._path) else folder).rename(self._path)
 
     @contextlib.contextmanager
     def _disk_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
-            raise OSError(f"cannot write {self._folder.name}: {error}") from None
+            raise OSError(f"cannot write {self._path.name}: {error}") from None

@@ -8,16 +8,17 @@ from typing import Any
 from rclpy.node import Node
 
 from visual_tracker.media.decoding import ImageDecoder
+from visual_tracker.media.window import SelectionWindow
 from visual_tracker.ros.common.parameters import NodeParameters
 from visual_tracker.ros.common.running import run_node
 from visual_tracker.ros.common.selection_settings import SelectSettings
 from visual_tracker.ros.common.subscriptions import POLL_PERIOD, STEADY_CLOCK, MatchedSubscription
 from visual_tracker.ros.common.topics import is_remapped, transport_topic
 from visual_tracker.ros.common.tracker_client import TrackerClient
-from visual_tracker.ros.select_target.window import SelectionWindow
 from visual_tracker.threads import limit_opencv_threads
 
 REFRESH_PERIOD = 1 / 30
+_KEYS = "Drag: choose a target     Shift-drag: add one     Esc: cancel     Delete: remove all     Q: quit"
 
 
 class SelectTarget(Node):
@@ -28,9 +29,9 @@ class SelectTarget(Node):
         settings = NodeParameters(self, SelectSettings).current
         tracker = TrackerClient(self, settings.tracker_node)
         self._window = SelectionWindow(
-            on_select=lambda box, stamp, add: tracker.select(box, stamp, add, self._report),
-            on_clear=lambda: tracker.remove_all(self._report),
+            "Select target", _KEYS, lambda box, stamp, add: tracker.select(box, stamp, add, self._report)
         )
+        self._window.bind_key("Delete", lambda: tracker.remove_all(self._report))
         self._decoder = ImageDecoder()
         self._newest: Any = None
         name = "image" if is_remapped(self, "image") else f"{settings.tracker_node}/overlay"
@@ -45,7 +46,7 @@ class SelectTarget(Node):
 
     def _refresh(self) -> None:
         # The mouse comes first, so that a press belongs to the picture that was on the screen.
-        self._window.update()
+        self._window.attend()
         if self._window.is_closed:
             sys.exit()
         if self._newest is not None and not self._window.held:
