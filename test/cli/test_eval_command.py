@@ -287,7 +287,7 @@ def test_bench_times_trackers_beside_the_baselines_with_and_without_the_target(t
         assert all(0 < case[phase]["mean_ms"] <= case[phase]["p99_ms"] for phase in ("tracking", "lost"))
 
 
-@pytest.mark.parametrize("words", [[], ["track"], ["eval"], ["bench"]])
+@pytest.mark.parametrize("words", [[], ["track"], ["label"], ["eval"], ["bench"]])
 def test_help_loads_no_heavy_library(words):
     command = [sys.executable, "-X", "importtime", "-m", "visual_tracker", *words, "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)

@@ -1,7 +1,7 @@
 """Results that users stored with an earlier release must open in this one.
 
-stored/VERSION holds what that release wrote for seven frames, the last three blank. Never write those files again:
-when a format grows, add a folder.
+stored/VERSION holds what that release wrote for seven frames, the last three blank, or their labels. Never write
+those files again: when a format grows, add a folder.
 """
 
 import csv
@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from support.recordings import image_messages, run, scene, stamp_of, strip_definitions, write_bag, write_truth
+from visual_tracker.cli.label.label_file import LabelFile
 from visual_tracker.cli.track.results import CSV_COLUMNS, INTERFERENCE_TOPIC, TARGETS_TOPIC
 from visual_tracker.evaluation.truth.box_topics import read_table
 from visual_tracker.media.bags.reader import Bag
@@ -35,6 +36,18 @@ def test_stored_results_are_read_and_scored(tmp_path, name):
     write_truth(tmp_path / "run.txt", scene()[1][:7])
     assert run("eval", bag, "--boxes", f"old={STORED / name}", "--json", tmp_path / "scores.json") == 0
     assert json.loads((tmp_path / "scores.json").read_text())["trackers"]["old"]["long_term_recall"] == 4 / 7
+
+
+def test_stored_labels_are_resumed_and_scored(tmp_path):
+    path = STORED.with_name("0.2") / "labels.csv"
+    boxes = LabelFile(path).boxes
+    assert (list(boxes), boxes[0]) == ([0, 3, 5, 6], (35, 75, 39, 36))
+    assert np.isnan(boxes[5]).all()
+
+    bag, perfect = write_bag(tmp_path / "run", image_messages()[:7]), write_truth(tmp_path / "a.txt", scene()[1][:7])
+    assert run("eval", bag, "--truth", path, "--boxes", perfect, "--json", tmp_path / "scores.json") == 0
+    scores = json.loads((tmp_path / "scores.json").read_text())["trackers"]["a"]
+    assert (scores["mean_overlap"], scores["long_term_precision"]) == pytest.approx((1, 3 / 4), abs=1e-3)
 
 
 def test_columns_are_only_ever_added_at_the_end():

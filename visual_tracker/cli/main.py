@@ -20,6 +20,7 @@ from visual_tracker.threads import use_one_thread
 
 COMMANDS = {
     "track": "Follow a target through a video, an image folder, a bag or a camera.",
+    "label": "Make ground truth for a recording, in a window.",
     "eval": "Score trackers against ground truth.",
     "bench": "Time trackers side by side.",
 }

@@ -63,6 +63,12 @@ def update_ms(trace: Trace, within: Array | bool = True) -> float:
     return 1000 * share(trace["seconds"][(np.arange(len(trace.records)) > 0) & within])
 
 
+def runs_of(flags: Array) -> list[tuple[int, int]]:
+    """The start and the end of each run of True."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
 def share(values: Array) -> Any:
     """The mean along the first axis, or NaN if it is empty."""
     return values.mean(0) if len(values) else np.full(values.shape[1:], math.nan)[()]

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from visual_tracker.evaluation.following import Trace
-from visual_tracker.evaluation.metrics import claimed_elsewhere, on_target
+from visual_tracker.evaluation.metrics import claimed_elsewhere, on_target, runs_of
 from visual_tracker.evaluation.report.thumbnails import thumbnail
 from visual_tracker.trackers import Result, State
 from visual_tracker.vision.arrays import Image
@@ -21,8 +21,7 @@ _MAX_TAKEN = 2
 
 def strip(trace: Trace, image_at: Callable[[int], Image]) -> Iterator[tuple[str, bytes]]:
     """Captions and JPEGs: the first box, the last right one before the first error shown, and the longest errors."""
-    edges = np.flatnonzero(np.diff(claimed_elsewhere(trace), prepend=False, append=False))
-    errors = sorted(sorted(zip(edges[::2], edges[1::2], strict=True), key=np.ptp)[-_MAX_TAKEN:])
+    errors = sorted(sorted(runs_of(claimed_elsewhere(trace)), key=np.ptp)[-_MAX_TAKEN:])
     held = np.flatnonzero(on_target(trace))
     shown = [("Target", 0), ("Last held", held[held < errors[0][0]][-1])]
     for start, end in errors:

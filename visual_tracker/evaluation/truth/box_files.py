@@ -70,7 +70,10 @@ def read_boxes(path: Path, prefer_stamps: bool = False) -> BoxTable:
         raise ValueError(f"{path}: {_KINDS_OF_ROW}")
     columns: dict[str, Any] = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     if "frames" in columns and "stamps_ns" in columns:
-        del columns["frames" if prefer_stamps and len(set(columns["stamps_ns"])) == len(rows) else "stamps_ns"]
+        if prefer_stamps and len(set(columns["stamps_ns"])) == len(rows):
+            del columns["frames"]
+        else:
+            columns["frame_stamps_ns"] = columns.pop("stamps_ns")
     boxes = np.column_stack([columns.pop(name) for name in ("x", "y", "width", "height")]).astype(float)
     return BoxTable(str(path), boxes, **columns)
 

@@ -35,6 +35,9 @@ class BoxTable:
     absent_without_row: range = range(0)
     """The frames in which having no row says that the target is absent."""
 
+    frame_stamps_ns: Array | None = None
+    """The stamps of rows that go by their frame numbers."""
+
     def __post_init__(self) -> None:
         keys, _ = self._index
         repeated = keys[1:][np.diff(keys) == 0]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import itertools
+import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -126,7 +127,10 @@ class Footage:
         if recording.truth_file is None:
             topics = [name for name, topic in bag.topics.items() if topic.type in BOX_TYPES] if bag else []
             hint = f", or --truth-topic with one of {', '.join(topics)}" if topics else ""
-            raise ValueError(f"it has no ground truth; give --truth FILE{hint}")
+            beside = recording.source.with_name(f"{Path(recording.name).name}.csv")
+            command = shlex.join(["visual-tracker", "label", str(recording.source), "--out", str(beside)])
+            command += f" --topic {shlex.quote(recording.image_topic)}" if bag and recording.image_topic else ""
+            raise ValueError(f"it has no ground truth; make some with `{command}`, or give --truth FILE{hint}")
         truth = _without_guesses(read_table(recording.truth_file, prefer_stamps=bag is not None))
         if truth.states is not None and truth.confidences is not None and (truth.confidences < 1).any():
             self.notes.append(f"{truth.origin} serves as the ground truth, but looks like a tracker's result")
