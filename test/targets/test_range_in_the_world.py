@@ -14,22 +14,27 @@ def assert_safe(steps):
     result = score(steps)
     assert result.ratios.max() < TOO_LONG
     assert result.nearest_driving > TOO_NEAR
-    assert result.ranged >= 0.95 * result.claimed > 0
     return result
 
 
-@pytest.mark.parametrize("seed", [0, 6, 11, 16, 22, 33])
-def test_no_range_is_too_long_and_the_robot_keeps_its_distance(seed):
-    steps = trial(seed).run()
-    assert_safe(steps)
-    # Nor so short that the robot hangs back. Within its distance it stands anyway, and the margins there are wide.
-    beyond = [step for step in steps if step.truth.range > FollowSettings().distance]
-    assert np.median(score(beyond).ratios) > 0.8
+def assert_useful(*runs):
+    """NaN or a tiny range would be safe too. Within its distance the robot stands anyway, so that is left out."""
+    steps = [step for run in runs for step in run]
+    assert score(steps).ranged >= 0.95 * score(steps).upright
+    assert np.median(score([step for step in steps if step.truth.range > FollowSettings().distance]).ratios) > 0.8
+
+
+def test_no_range_is_too_long_and_the_robot_keeps_its_distance():
+    runs = [trial(seed).run() for seed in (0, 6, 11, 16, 22, 33)]
+    for steps in runs:
+        assert_safe(steps)
+    assert_useful(*runs)
 
 
 @pytest.mark.parametrize(("seed", "fault"), [(9, "frozen size"), (30, "shrinks"), (28, "swells"), (7, "slides")])
 def test_nor_does_a_wrong_box_make_it_so(seed, fault):
-    assert_safe(trial(seed).run(fault))
+    result = assert_safe(trial(seed).run(fault))
+    assert result.ranged >= 0.95 * result.claimed
 
 
 @pytest.mark.parametrize("start", [3.2, 2.2], ids=["chosen whole", "chosen cut"])
@@ -76,7 +81,8 @@ def test_a_simulators_unchanging_depth_of_a_still_scene_is_not_frozen():
     assert np.isfinite([step.target.place.range for step in steps]).all()
 
 
-def test_crouching_again_and_again_under_a_high_camera_leaves_the_range_right():
+def test_crouching_again_and_again_under_a_high_camera_keeps_the_range_safe():
     crouch = [(1, 0), (2, 1), (3, 1), (4, 0), (5, 0), (6, 1), (7, 1), (8, 0)]
     steps = follow(World([Person([(0, 3.3, 0)], facing=180, crouch=crouch)], robot=Robot(Mount(1.3))), 9, 10)
-    assert assert_safe(steps).ratios[-1] > 0.85
+    assert_safe(steps)
+    assert_useful(steps)

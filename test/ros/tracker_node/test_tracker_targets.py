@@ -6,6 +6,7 @@ import math
 import cv2
 import numpy as np
 import pytest
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Point, PointStamped, PoseStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from scipy.spatial.transform import Rotation
@@ -166,6 +167,23 @@ def test_range_comes_from_depth_until_that_goes_stale(graph, topic):
     assert is_on(target, START)
     assert math.isnan(target.range)
     rig.diagnosis(lambda status, _: "depth is stale" in status.message)
+
+
+def test_depth_in_another_frame_gives_no_range_and_the_cure(graph):
+    message = image_message(np.full((120, 160), 2000, np.uint16), "16UC1")
+    rig = Rig(graph, ON_START)
+    rig.connect(CameraInfo, "camera_info").publish(camera_info())
+    depth = rig.connect(type(message), "depth")
+
+    def is_named():
+        message.header = header(rig.stamp_ns + PERIOD_NS)
+        message.header.frame_id = "camera_depth_optical_frame"
+        depth.publish(message)
+        assert math.isnan(rig.show(render(START)).targets[0].range)
+        return any("align_depth.enable" in each.status[0].message for each in statuses)
+
+    statuses = graph.record(DiagnosticArray, "/diagnostics")
+    graph.wait_until(is_named, "the cause")
 
 
 def test_what_a_range_still_lacks_is_named(graph):
