@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -66,6 +67,17 @@ def test_track_writes_a_bag_of_the_packages_own_messages(command, tmp_path):
     command("track", write_sequence(tmp_path / "run") / "img", "--box", BOX, "--bag", "results")
     with Bag(tmp_path / "results") as bag:
         assert bag.topics["/tracker/targets"].message_count == 12
+
+
+def test_label_saves_a_dragged_box(command, tmp_path, screen, install, monkeypatch):
+    monkeypatch.setitem(install[1], "DISPLAY", screen.environment["DISPLAY"])
+    with ThreadPoolExecutor() as background:
+        ended = background.submit(command, "label", write_sequence(tmp_path / "run") / "img", "--out", "labels.csv")
+        screen.point_at("Label.*frame")
+        screen.drag(70, 150, 148, 222)
+        screen.xdotool("key q")
+        ended.result()
+    assert (tmp_path / "labels.csv").read_text().splitlines()[1] == "0,0.000000000,35.0,75.0,39.0,36.0"
 
 
 def test_bench_times_a_tracker(command):

@@ -53,7 +53,7 @@ class SelectionWindow(tk.Tk):
         self._canvas = tk.Canvas(self, width=_WIDTH, height=_HEIGHT, bg="black", highlightthickness=0, cursor="cross")
         self._notice = self._canvas.create_text(_WIDTH / 2, _HEIGHT / 2, fill="white", width=_WIDTH)
         self._canvas.create_image(0, 0, image=self._picture, anchor="nw")
-        self._canvas.pack(anchor="n")
+        self._canvas.pack(anchor="nw")
         self._status = tk.Label(self, anchor="w", justify="left", wraplength=_WIDTH)
         self._status.pack(fill="x", padx=4)
         tk.Label(self, text=keys, anchor="w", justify="left", foreground="grey30").pack(fill="x", padx=4)

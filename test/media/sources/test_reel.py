@@ -29,6 +29,13 @@ def test_an_unreadable_frame_is_none_and_its_neighbours_keep_their_numbers(tmp_p
     assert [frame and frame.index for frame in map(reel.frame, (3, 4, 3, 2))] == [None, 4, None, 2]
 
 
+def test_a_video_that_is_longer_than_it_says_can_be_read_to_its_end(tmp_path):
+    source = open_source(long_video(tmp_path / "run.avi"))
+    source.frame_count = 10
+    reel = Reel(source)
+    assert (reel.frame(9).index, reel.length, reel.frame(69).index) == (9, 70, 69)
+
+
 def test_a_cut_video_ends_at_its_last_frame(tmp_path):
     cut_short(long_video(tmp_path / "run.avi"))
     reel = Reel(open_source(tmp_path / "run.avi"))

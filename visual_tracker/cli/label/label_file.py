@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import os
 import re
 from pathlib import Path
@@ -81,8 +82,10 @@ class LabelFile:
 def _read(path: Path) -> dict[int, Label]:
     """A file with more in it than labels is refused, since saving would drop the rest."""
     text = read_text(path)
-    if [word for word in re.findall(r"\b[^\W\d]+\b|#", text.lower()) if word != "nan"] != COLUMNS:
-        raise ValueError(f"{path} holds more than the columns {','.join(COLUMNS)}, or others; choose another name")
+    words = collections.Counter(word for word in re.findall(r"\b[^\W\d]+\b|#", text.lower()) if word != "nan")
+    if words != collections.Counter(COLUMNS):
+        found = "".join(f", and this one has {word!r}" for word in list(words - collections.Counter(COLUMNS))[:1])
+        raise ValueError(f"{path}: a label file has just {','.join(COLUMNS)}{found}; mend it, or choose another name")
     if not re.search(r"\d", text):
         return {}
     table = read_boxes(path)

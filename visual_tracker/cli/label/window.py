@@ -23,7 +23,7 @@ from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.boxes import MIN_SIDE, Box
 
 _KEYS = (
-    "Drag: label the target     X: absent     F, B: accept the forward or backward box\n"
+    "Drag: label the target     X: absent     F, B: accept the forward (cyan) or backward (magenta) box\n"
     "Left, Right: step (Shift: 10)     Page Up, Page Down: a twentieth     Up, Down: labels\n"
     "D: go to a disagreement     Delete: remove     Z: undo     Q: quit (every change is saved)"
 )

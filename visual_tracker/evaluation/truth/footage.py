@@ -13,7 +13,7 @@ import numpy as np
 
 from visual_tracker.evaluation.following import Step
 from visual_tracker.evaluation.truth import uav123
-from visual_tracker.evaluation.truth.box_table import ABSENT, BoxTable
+from visual_tracker.evaluation.truth.box_table import ABSENT, STAMP_TOLERANCE_NS, BoxTable
 from visual_tracker.evaluation.truth.box_topics import BOX_TYPES, read_box_topic, read_table
 from visual_tracker.evaluation.truth.datasets import Recording
 from visual_tracker.evaluation.truth.mot import stated_rate
@@ -131,7 +131,7 @@ class Footage:
             command = shlex.join(["visual-tracker", "label", str(recording.source), "--out", str(beside)])
             command += f" --topic {shlex.quote(recording.image_topic)}" if bag and recording.image_topic else ""
             raise ValueError(f"it has no ground truth; make some with `{command}`, or give --truth FILE{hint}")
-        truth = _without_guesses(read_table(recording.truth_file, prefer_stamps=bag is not None))
+        truth = _without_guesses(_read_for(self.source, recording.truth_file))
         if truth.states is not None and truth.confidences is not None and (truth.confidences < 1).any():
             self.notes.append(f"{truth.origin} serves as the ground truth, but looks like a tracker's result")
         if bag and truth.stamps_ns is None and not all(map(Path.exists, bag.files[:-1])):
@@ -149,6 +149,22 @@ class Footage:
         if is_vot and self.tags.keys() - set(ABSENCE_TAGS) and is_brief:
             return dataclasses.replace(truth, unknown=unknown)
         return truth
+
+
+def _read_for(source: FrameSource, path: Path) -> BoxTable:
+    """A bag's rows go by stamp, since it may have been trimmed. If it was not, by number, since stamps may repeat."""
+    if not isinstance(source, BagSource):
+        return read_table(path)
+    by_stamp = read_table(path, prefer_stamps=True)
+    if by_stamp.stamps_ns is not None and not source.bag.damage:
+        with contextlib.suppress(ValueError):  # The frame numbers repeat.
+            by_number = read_table(path)
+            if by_number.frames is not None:
+                last = by_number.frames.argmax()
+                found = source.stamp_of(int(by_number.frames[last]))
+                if found is not None and abs(found - by_stamp.stamps_ns[last]) <= STAMP_TOLERANCE_NS:
+                    return by_number
+    return by_stamp
 
 
 def _without_guesses(truth: BoxTable) -> BoxTable:

@@ -62,6 +62,11 @@ class BagSource(FrameSource):
                 info, depth = fresh.pop(self.camera_info_topic, None), fresh.pop(self.depth_topic, None)
                 yield Frame(image, stamp_ns(message), message.header.frame_id, index, info, depth)
 
+    def stamp_of(self, index: int) -> int | None:
+        """None if there is no such frame. Nothing is decoded."""
+        entry = next(self.bag.messages([self.topic], allow_cut=True, skip=index), None)
+        return stamp_ns(entry.message) if entry and entry.message else None
+
     def close(self) -> None:
         self.bag.close()
 

@@ -33,23 +33,24 @@ class Reel:
     def frame(self, index: int) -> Frame | None:
         """None for a frame that is unreadable, or past the end."""
         is_step_back, self._asked = index == self._asked - 1, index
-        if index not in self._kept:
-            if not self._next <= index < self._next + self._room:
-                self._next = max(index - self._room + 1, 0) if is_step_back else index
-                self._frames = self._source.frames_from(self._next)
-            for frame in self._until(index):
-                self._kept.pop(frame.index, None)
-                self._kept[frame.index] = frame
-                if len(self._kept) > self._room:
-                    del self._kept[next(iter(self._kept))]
+        if index in self._kept:
+            return self._kept[index]
+        if not self._next <= index < self._next + self._room:
+            self._next = max(index - self._room + 1, 0) if is_step_back else index
+            self._frames = self._source.frames_from(self._next)
+        for frame in self._until(index):
+            self._kept.pop(frame.index, None)
+            self._kept[frame.index] = frame
+            if len(self._kept) > self._room:
+                del self._kept[next(each for each in self._kept if each != index)]
         return self._kept.get(index)
 
     def _until(self, index: int) -> Iterator[Frame]:
+        """From the supposed last frame it reads on to the true end."""
         with contextlib.suppress(TruncatedError):
             for frame in self._frames:
                 self._next = frame.index + 1
-                self.length = max(self.length, self._next)
                 yield frame
-                if frame.index >= index:
+                if index <= frame.index < self.length - 1:
                     return
-        self.length = min(self.length, self._next, self._source.frame_count or self._next)
+        self.length = self._source.frame_count or self.length
