@@ -1,3 +1,4 @@
+import base64
 import csv
 import json
 import os
@@ -8,6 +9,7 @@ import sys
 
 import numpy as np
 import pytest
+import yaml
 
 from support.recordings import (
     BOX,
@@ -23,6 +25,7 @@ from support.recordings import (
     write_stream,
     write_truth,
 )
+from visual_tracker.cli.main import VERSION
 from visual_tracker.trackers import DEFAULT_TRACKER
 
 
@@ -202,7 +205,7 @@ def test_the_report_is_one_page_with_pictures_of_losses_and_names_stay_text(tmp_
     assert name in capsys.readouterr().out
 
     (page,) = (path.read_text() for path in (tmp_path / "report").iterdir())
-    assert not re.search("<script|<img src=x|<b>dark|href=", page)
+    assert not re.search("<script|<img src=x|<b>dark|href=(?!.data:)", page)
     assert "=1+1 &lt;img" in page
     assert re.findall(r'src="([^;"]*)', page.replace("&lt;img src=", "")) == [
         *["data:image/svg+xml"] * 2,
@@ -211,6 +214,29 @@ def test_the_report_is_one_page_with_pictures_of_losses_and_names_stay_text(tmp_
     assert "Frame 1: claimed a wrong box" in page
     rows = list(csv.reader((tmp_path / "scores.csv").read_text().splitlines()))
     assert [row[:2] for row in rows] == [["tracker", "sequence"], ["kcf", f"'{name}"], [f"'{label}", f"'{name}"]]
+
+
+def test_the_report_opens_with_its_verdict_and_offers_the_winners_parameter_file(tmp_path, score, capsys):
+    (tmp_path / "robot.yaml").write_text("/**:\n  ros__parameters: {tracker: kcf, target_height: 2, kcf.cells: 20}")
+    write_truth(tmp_path / "astray.txt", np.add(scene()[1], (150, 0, 0, 0)))
+    words = ("--config", tmp_path / "robot.yaml", "--set", "window=2,3", "--boxes", tmp_path / "astray.txt")
+    scores = score(write_sequence(tmp_path / "run"), *words, "--report", tmp_path)
+    best, second, last = scores["trackers"]
+    assert ({best, second}, last) == ({"kcf:window=2", "kcf:window=3"}, "astray")
+    assert scores["verdict"]["tied"] == [second]
+
+    page, said = (tmp_path / "index.html").read_text(), f"The data cannot tell {best} and {second} apart."
+    assert said in capsys.readouterr().out
+    assert page.index(said) < page.index("<table")
+    assert re.search(rf"\d{{4}}-\d\d-\d\d .* visual-tracker {VERSION}.*cells=20", page, re.DOTALL)
+    first_tables = page[: page.index("Success by sequence")]
+    assert set(re.findall("<th>(.*?)<", first_tables)) - set(re.findall("<dt>(.*?)<", page)) == {"Tracker"}
+
+    (tmp_path / "winner.yaml").write_bytes(base64.b64decode(re.search('text/yaml;base64,(.*?)"', page)[1]))
+    parameters = yaml.safe_load((tmp_path / "winner.yaml").read_text())["/**"]["ros__parameters"]
+    assert parameters == {"tracker": "kcf", "target_height": 2, "kcf": {"cells": 20, "window": float(best[-1])}}
+    again = score(tmp_path / "run", "--config", tmp_path / "winner.yaml")
+    assert again["trackers"]["kcf"]["auc"] == scores["trackers"][best]["auc"]
 
 
 def test_multi_start_begins_with_the_one_pass_run(tmp_path, score):

@@ -7,12 +7,24 @@ import sys
 import numpy as np
 import pytest
 
-from support.recordings import image_messages, run, scene, stamp_of, write_bag, write_folder, write_truth
+from support.recordings import (
+    IMAGE_TOPIC,
+    image_message,
+    image_messages,
+    run,
+    scene,
+    stamp_of,
+    write_bag,
+    write_folder,
+    write_truth,
+)
 from support.screen import wait_until
 from visual_tracker.cli.label.filling import BACKWARD, FORWARD, Filler
 from visual_tracker.cli.label.label_file import LabelFile
 from visual_tracker.evaluation.tracker_options import choose_trackers
 from visual_tracker.evaluation.truth.box_table import ABSENT
+from visual_tracker.evaluation.truth.datasets import Recording
+from visual_tracker.evaluation.truth.footage import open_footage
 from visual_tracker.media.sources.opening import open_source
 from visual_tracker.media.sources.reel import Reel
 from visual_tracker.vision.boxes import Box, overlap
@@ -29,7 +41,7 @@ class Labelling:
         self.screen, self.out = screen, out
         command = [sys.executable, "-m", "visual_tracker", "label", source, "--out", out, "--tracker", "kcf"]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | screen.environment)
-        screen.point_at("Label")
+        screen.point_at("Label.*frame")
 
     def press(self, keys, then_shows):
         self.screen.xdotool(f"key {keys}")
@@ -98,7 +110,7 @@ def test_from_an_unlabelled_bag_through_a_kill_to_a_verdict(tmp_path, labelling,
     assert np.isnan(window.saved(0, 4, 6)[4]).all()
     window.press("z z", then_shows=4)
     window.saved(0, 6, 11)
-    window.screen.drag(10, 490, 639, 490)  # Along the timeline.
+    window.screen.drag(10, 490, 799, 490)  # Along the timeline, to its end.
     window.wait_for(11)
     window.draw(TRUTH[11])
     wait_until(lambda: LabelFile(out).boxes[11].x < 150, "the new box")
@@ -110,7 +122,8 @@ def test_from_an_unlabelled_bag_through_a_kill_to_a_verdict(tmp_path, labelling,
     write_truth(tmp_path / "astray.txt", np.add(scene()[1], (150, 0, 0, 0)))
     words = ("--tracker", "kcf", "--boxes", tmp_path / "astray.txt", "--jobs", 1, "--json", tmp_path / "scores.json")
     assert run("eval", bag, *words) == 0
-    assert list(json.loads((tmp_path / "scores.json").read_text())["trackers"]) == ["kcf", "astray"]
+    verdict = json.loads((tmp_path / "scores.json").read_text())["verdict"]
+    assert (verdict["best"], verdict["text"][0]) == ("kcf", "The data cannot tell kcf and astray apart.")  # Two labels.
 
 
 def test_a_signal_ends_it_and_no_label_means_no_file(tmp_path, labelling):
@@ -132,6 +145,19 @@ def test_both_directions_agree_between_true_labels_and_nothing_filled_in_is_save
 def test_they_disagree_between_labels_on_different_things_and_none_starts_from_an_absence(tmp_path):
     visited, disputed = filled(tmp_path, {0: TRUTH[0], 5: TRUTH[5].moved(150, 0), 8: ABSENT}).survey(12)
     assert (np.flatnonzero(visited).tolist(), np.flatnonzero(disputed).tolist()) == ([1, 2, 3, 4, 6, 7], [1, 2, 3, 4])
+
+
+@pytest.mark.parametrize("trimmed", [False, True])
+def test_labels_find_their_frames_where_stamps_repeat_and_in_a_trimmed_bag(tmp_path, trimmed):
+    stamps = [stamp_of(n if trimmed else n // 3) for n in range(12)]
+    entries = [(IMAGE_TOPIC, image_message(*pair)) for pair in zip(scene()[0], stamps, strict=True)]
+    with open_source(write_bag(tmp_path / "run", entries)) as source:
+        reel, labels = Reel(source), LabelFile(tmp_path / "run.csv")
+        for index in (2, 4, 8):
+            labels.put(reel.frame(index), TRUTH[index])
+    bag = write_bag(tmp_path / "copy", entries[2 * trimmed :])
+    with open_footage(Recording("run", bag, tmp_path / "run.csv")) as footage:
+        assert [step.frame + 2 * trimmed for step in footage.steps() if step.truth] == [2, 4, 8]
 
 
 def test_a_second_window_cannot_undo_the_work_of_the_first(tmp_path):

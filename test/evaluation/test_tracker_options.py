@@ -60,3 +60,13 @@ def test_a_variant_wins_over_set_and_set_over_the_file(tmp_path):
 def test_a_mistake_in_the_file_is_named(tmp_path, text, cause):
     with pytest.raises(ValueError, match=cause):
         chosen(tmp_path, text)
+
+
+def test_several_values_give_a_variant_for_each_combination():
+    choices = choose_trackers(["kcf,kcf:cells=24"], {}, ["window=2, 3", "cells=20,30"])
+    assert [(choice.label, choice.settings["window"], choice.settings["cells"]) for choice in choices] == [
+        *((f"kcf:window={window}:cells={cells}", window, cells) for window in (2, 3) for cells in (20, 30)),
+        *((f"kcf:cells=24:window={window}", window, 24) for window in (2, 3)),
+    ]
+    with pytest.raises(ValueError, match="more than 100 combinations"):
+        choose_trackers(["kcf"], {}, [f"{name}={','.join(map(str, range(11)))}" for name in ("window", "cells")])

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from visual_tracker.evaluation.following import Trace
-from visual_tracker.evaluation.metrics import Figures, average, calibration
+from visual_tracker.evaluation.metrics import Figures, average, calibration, claimed_elsewhere
+from visual_tracker.evaluation.verdict import Ranking, Tallies, stretch_tallies, trial_tallies
 
 
 @dataclass
@@ -41,7 +42,7 @@ class Outcome:
 def summarise(outcomes: Sequence[Outcome], protocol: str) -> dict[str, Any]:
     """Trackers come best first."""
     grouping = {"disturbance": "events", "people": "directions"}.get(protocol, "attributes")
-    trackers = {}
+    trackers, tallies = {}, {}
     for label in next((outcome.runs for outcome in outcomes if outcome.runs), {}):
         runs = {outcome.name: outcome.runs[label] for outcome in outcomes if outcome.runs}
         all_runs = [run for name in runs for run in runs[name]]
@@ -59,12 +60,16 @@ def summarise(outcomes: Sequence[Outcome], protocol: str) -> dict[str, Any]:
         }
         if protocol != "disturbance":
             trackers[label]["calibration"] = calibration([run.trace for run in all_runs])
-    ranking = sorted(
-        trackers, key=lambda label: -np.nan_to_num(trackers[label].get("auc", trackers[label].get("held", 0)))
-    )
+        tallies[label] = _tallies(list(runs.values()), protocol)
+    ranking = Ranking(tallies)
+    for label, entry in trackers.items():
+        entry |= {"score": ranking.score(label), "score_interval": ranking.interval(label)}
+        entry["passed" if protocol == "disturbance" else "held"], entry["wrong"], _ = ranking.shares[label]
+    update_ms = {label: entry["update_ms"] for label, entry in trackers.items()}
     return {
         "protocol": protocol,
-        "trackers": {label: trackers[label] for label in ranking},
+        "verdict": ranking.verdict(update_ms, protocol) if trackers else None,
+        "trackers": {label: trackers[label] for label in ranking.order},
         "problems": {outcome.name: outcome.problem for outcome in outcomes if outcome.problem},
         "notes": {outcome.name: outcome.notes for outcome in outcomes if outcome.notes},
     }
@@ -88,6 +93,16 @@ def as_csv(summary: dict[str, Any]) -> str:
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()
+
+
+def _tallies(sequences: list[list[Run]], protocol: str) -> list[Tallies]:
+    if protocol == "people":
+        return [trial_tallies([(run.figures["held"], run.figures["wrong"]) for runs in sequences for run in runs])]
+    if protocol == "disturbance":
+        return [
+            trial_tallies([(not run.shown, claimed_elsewhere(run.trace).mean()) for run in runs]) for runs in sequences
+        ]
+    return [stretch_tallies([run.trace for run in runs]) for runs in sequences]
 
 
 def _as_text(name: str) -> str:

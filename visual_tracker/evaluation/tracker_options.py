@@ -6,12 +6,17 @@ The command line's help imports this module, so it loads nothing heavy until it 
 from __future__ import annotations
 
 import argparse
+import itertools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from visual_tracker.trackers import Tracker
+    from visual_tracker.trackers.settings import Settings
+
+MAX_VARIANTS = 100
 
 
 class TrackerChoice(NamedTuple):
@@ -24,6 +29,10 @@ class TrackerChoice(NamedTuple):
         from visual_tracker.trackers import create_tracker
 
         return create_tracker(self.name, **self.settings)
+
+    def all_settings(self) -> dict[str, Any]:
+        """With the defaults."""
+        return {name: value for name, (_, value) in self.create().settings.parameters().items()}
 
 
 def add_tracker_arguments(parser: argparse.ArgumentParser, several: bool = False) -> None:
@@ -45,7 +54,7 @@ def add_tracker_arguments(parser: argparse.ArgumentParser, several: bool = False
         action="append",
         default=[],
         metavar="[NAME.]SETTING=VALUE",
-        help="change a setting, over --config; may be repeated",
+        help="change a setting, over --config; may be repeated" + "; several values, A,B, are compared" * several,
     )
 
 
@@ -74,6 +83,7 @@ def choose_trackers(
         name: {key.removeprefix(f"{name}."): text for key, text in config.items() if key.startswith(f"{name}.")}
         for name in defaults
     }
+    compared: dict[str, dict[str, list[str]]] = {name: {} for name in defaults}
     for key, text in map(_split_assignment, assignments):
         owner, _, setting = key.rpartition(".")
         if owner and owner not in defaults:
@@ -81,9 +91,10 @@ def choose_trackers(
         # A setting that no tracker has goes to all of them, so that the first refuses it with the nearest name.
         for name in [owner] if owner else [name for name in defaults if hasattr(defaults[name], setting)] or defaults:
             texts[name][setting] = text
+            compared[name][setting] = _values(defaults[name], setting, text)
 
     choices = []
-    for label, (name, *own) in variants.items():
+    for label, (name, *own) in _with_each_value(variants, compared).items():
         merged = texts[name] | dict(map(_split_assignment, own))
         try:
             typed = {key: defaults[name].entry(key).parsed(text) for key, text in merged.items()}
@@ -92,6 +103,41 @@ def choose_trackers(
         except ValueError as error:
             raise ValueError(f"{label}: {error}") from None
     return choices
+
+
+def as_parameter_file(choice: TrackerChoice, config: Mapping[str, str]) -> str:
+    """The node's YAML for a choice, with what `config` says of tracking besides."""
+    import yaml
+
+    from visual_tracker.targets.settings import TrackingSettings
+
+    given = TrackingSettings().changed({name: text for name, text in config.items() if "." not in name})
+    parameters = {name: getattr(given, name) for name in config if "." not in name} | {"tracker": choice.name}
+    parameters |= {choice.name: choice.settings} if choice.settings else {}
+    return yaml.safe_dump({"/**": {"ros__parameters": parameters}}, sort_keys=False, allow_unicode=True)
+
+
+def _values(settings: Settings, name: str, text: str) -> list[str]:
+    """Commas part them, except in free text such as a path."""
+    entry = next((entry for entry in settings.describe() if entry.name == name), None)
+    is_list = entry and (entry.choices or not isinstance(entry.default, str))
+    return [value.strip() for value in text.split(",")] if is_list else [text]
+
+
+def _with_each_value(variants: dict[str, list[str]], compared: dict[str, dict[str, list[str]]]) -> dict[str, list[str]]:
+    """A variant for each combination of the settings that were given several values."""
+    expanded: dict[str, list[str]] = {}
+    for label, (name, *own) in variants.items():
+        fixed = dict(map(_split_assignment, own))
+        axes = [
+            [f"{setting}={value}" for value in values]
+            for setting, values in compared[name].items()
+            if len(values) > 1 and setting not in fixed
+        ]
+        if math.prod(map(len, axes)) > MAX_VARIANTS:
+            raise ValueError(f"--set gives {label} more than {MAX_VARIANTS} combinations of values")
+        expanded |= {":".join((label, *values)): [name, *own, *values] for values in itertools.product(*axes)}
+    return expanded
 
 
 def _split_assignment(text: str) -> tuple[str, str]:

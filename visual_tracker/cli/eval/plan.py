@@ -16,7 +16,7 @@ from visual_tracker.evaluation.protocols.events import EVENTS, JUMP
 from visual_tracker.evaluation.protocols.people import DIRECTIONS
 from visual_tracker.evaluation.protocols.traps import TRAPS
 from visual_tracker.evaluation.protocols.windows import plan_windows
-from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
+from visual_tracker.evaluation.tracker_options import choose_trackers
 from visual_tracker.evaluation.truth.datasets import Recording, find_recordings, select, unpaired_truth
 from visual_tracker.evaluation.truth.tags import read_attributes
 from visual_tracker.media.bags.reader import is_bag
@@ -31,12 +31,11 @@ _OPTIONS_OF = {
 }
 
 
-def plan_jobs(arguments: argparse.Namespace) -> list[Job]:
+def plan_jobs(arguments: argparse.Namespace, config: Mapping[str, str]) -> list[Job]:
     for protocol, options in _OPTIONS_OF.items():
         for option in options:
             if getattr(arguments, option) not in (None, []) and protocol != arguments.protocol:
                 raise ValueError(f"--{option.replace('_', '-')} goes with --protocol {protocol}")
-    config = read_config(arguments.config)
     only_saved = arguments.boxes and not (arguments.tracker or arguments.config or arguments.set)
     choices = [] if only_saved else choose_trackers(arguments.tracker, config, arguments.set)
     found = _recordings(arguments, config)

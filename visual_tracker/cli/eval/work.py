@@ -7,17 +7,19 @@ import contextlib
 import sys
 
 from visual_tracker.cli.eval.plan import plan_jobs
-from visual_tracker.cli.main import FAILED
+from visual_tracker.cli.main import FAILED, VERSION
 from visual_tracker.cli.progress import progress_bar
 from visual_tracker.evaluation.report.tables import print_tables, tables
 from visual_tracker.evaluation.scheduling import available_cores, run_jobs
 from visual_tracker.evaluation.summary import Outcome, as_csv, as_json, summarise
+from visual_tracker.evaluation.tracker_options import read_config
 from visual_tracker.evaluation.truth import saved_boxes
 from visual_tracker.media.outputs import atomic_output, refuse_overwriting
 
 
 def evaluate(arguments: argparse.Namespace) -> int:
-    jobs = plan_jobs(arguments)
+    config = read_config(arguments.config)
+    jobs = plan_jobs(arguments, config)
     files = {"json": arguments.json, "csv": arguments.csv, "page": arguments.report and arguments.report / "index.html"}
     box_files = {
         (job.name, choice.label): saved_boxes.path_for(arguments.save_boxes, choice.label, job.name)
@@ -32,7 +34,10 @@ def evaluate(arguments: argparse.Namespace) -> int:
         drafts = {kind: stack.enter_context(atomic_output(path)) for kind, path in files.items() if path}
         with progress_bar("Scoring") as advance:
             outcomes = run_jobs(jobs, arguments.jobs or available_cores(), arguments.scheduler, advance)
+        choices = jobs[0].choices
+        settings = {choice.label: choice.all_settings() for choice in choices}
         summary = summarise(outcomes, arguments.protocol)
+        summary.update(version=VERSION, settings=settings)
         if not summary["trackers"]:
             _print_remarks(outcomes)
             raise ValueError("no sequence could be scored")
@@ -40,7 +45,7 @@ def evaluate(arguments: argparse.Namespace) -> int:
             if kind == "page":
                 from visual_tracker.evaluation.report.page import render_report  # Matplotlib is slow to import.
 
-                text = render_report(summary, outcomes)
+                text = render_report(summary, outcomes, choices, config)
             else:
                 text = as_json(summary) if kind == "json" else as_csv(summary)
             draft.write_text(text, "utf-8", errors="replace")
@@ -51,6 +56,7 @@ def evaluate(arguments: argparse.Namespace) -> int:
             with atomic_output(path) as draft:
                 saved_boxes.write_trace(draft, run.trace)
     print_tables(tables(summary))  # Last, so that a pipe which closes costs no result.
+    print(*summary["verdict"]["text"], sep="\n", flush=True)
     _print_remarks(outcomes)
     if summary["problems"]:
         print(f"visual-tracker: {len(summary['problems'])} of {len(jobs)} sequences had problems", file=sys.stderr)

@@ -10,6 +10,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from visual_tracker.evaluation.following import Trace
+from visual_tracker.evaluation.metrics import claimed_elsewhere
 from visual_tracker.trackers import State
 from visual_tracker.vision.arrays import Array
 
@@ -33,13 +34,15 @@ def curves(thresholds: Array, shares: Sequence[Array], x_label: str, title: str)
 
 
 def timeline(trace: Trace) -> dict[str, Array]:
-    """Layers from 0 to 1. In a long run a column stands for several frames and shows the worst of them."""
+    """Layers from 0 to 1. A column of a long run shows the worst of its frames, and no overlap if none is labelled."""
     columns = min(len(trace.records), _MAX_COLUMNS)
     starts = np.arange(columns) * len(trace.records) // columns
     overlaps = np.fmin.reduceat(np.where(trace.present, trace.overlaps, np.nan), starts)
-    known, states = np.flatnonzero(np.isfinite(overlaps)), np.minimum.reduceat(trace["state"], starts)
+    states = np.minimum.reduceat(trace["state"], starts)
     return {
-        "overlap": np.interp(np.arange(columns), known, overlaps[known]),  # Sparse ground truth is joined up.
+        "labelled": np.isfinite(overlaps),
         "absent": np.logical_or.reduceat(trace["annotated"] & ~trace.present, starts),
+        "wrong": np.logical_or.reduceat(claimed_elsewhere(trace), starts),
+        "overlap": np.nan_to_num(overlaps),
         **{state.name.lower(): states == state for state in State},
     }

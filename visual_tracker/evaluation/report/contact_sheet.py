@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-import cv2
 import numpy as np
 
 from visual_tracker.evaluation.following import Trace
@@ -32,9 +31,5 @@ def strip(trace: Trace, image_at: Callable[[int], Image]) -> Iterator[tuple[str,
 
 
 def _close_up(image: Image, record: np.void) -> bytes:
-    box = Box(*record["box"])
-    scale = min(_SIZE[0] / box.width, _SIZE[1] / box.height) / _CONTEXT
-    right, down = (side / 2 - middle * scale for side, middle in zip(_SIZE, box.centre, strict=True))
-    view = cv2.warpAffine(image, np.array([[scale, 0, right], [0, scale, down]]), _SIZE)
-    truth, box = (each.rescaled(scale, scale).moved(right, down) for each in (Box(*record["truth"]), box))
-    return thumbnail(view, truth, Result(box, State(record["state"]), record["confidence"]), _SIZE)
+    result = Result(Box(*record["box"]), State(record["state"]), record["confidence"])
+    return thumbnail(image, result.box.grown(_CONTEXT), Box(*record["truth"]), result, _SIZE)

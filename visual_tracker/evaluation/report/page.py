@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Sequence
+import datetime
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jinja2
 
 from visual_tracker.evaluation import metrics
 from visual_tracker.evaluation.report import charts
+from visual_tracker.evaluation.report.glossary import glossary
 from visual_tracker.evaluation.report.tables import formatted, tables
 from visual_tracker.evaluation.summary import Outcome
+from visual_tracker.evaluation.tracker_options import TrackerChoice, as_parameter_file
 
 
-def render_report(summary: dict[str, Any], outcomes: Sequence[Outcome]) -> str:
+def render_report(
+    summary: dict[str, Any], outcomes: Sequence[Outcome], choices: Sequence[TrackerChoice], config: Mapping[str, str]
+) -> str:
+    """`choices` are the trackers that were run, as against saved boxes, and `config` is what they were run with."""
+    by_label = {choice.label: choice for choice in choices}
+    offered = next((by_label[label] for label in summary["trackers"] if label in by_label), None)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, ""),
         autoescape=True,
@@ -23,4 +31,14 @@ def render_report(summary: dict[str, Any], outcomes: Sequence[Outcome]) -> str:
     )
     environment.filters.update(figure=formatted, base64=lambda content: base64.b64encode(content).decode())
     template = environment.get_template("page.html")
-    return template.render(summary, outcomes=outcomes, tables=tables(summary), charts=charts, metrics=metrics)
+    return template.render(
+        summary,
+        outcomes=outcomes,
+        tables=tables(summary),
+        glossary=glossary(summary["protocol"]),
+        date=f"{datetime.datetime.now().astimezone():%Y-%m-%d %H:%M %Z}",
+        offered=offered,
+        parameter_file=offered and as_parameter_file(offered, config),
+        charts=charts,
+        metrics=metrics,
+    )

@@ -12,7 +12,7 @@ from rich.table import Column
 from rich.table import Table as RichTable
 from rich.text import Text
 
-_RANKING = {
+_BENCHMARK = {
     "auc": "Success",
     "precision": "Precision",
     "normalised_precision": "Normalised precision",
@@ -42,6 +42,8 @@ class Table(NamedTuple):
     title: str
     header: list[str]
     rows: list[list[str]]
+    note: str = ""
+    """What the cells are, where the header does not say."""
 
 
 def tables(summary: dict[str, Any]) -> list[Table]:
@@ -49,7 +51,7 @@ def tables(summary: dict[str, Any]) -> list[Table]:
     if not trackers:
         return []
     made = {"disturbance": _disturbance_tables, "people": _people_tables}.get(summary["protocol"], _accuracy_tables)
-    return [table for table in made(trackers) if table.rows]
+    return [_ranking_table(trackers), *(table for table in made(trackers) if table.rows)]
 
 
 def timing_tables(summary: dict[str, Any], baselines: Sequence[str]) -> Iterator[Table]:
@@ -97,17 +99,26 @@ def formatted(value: float, style: str = ".3f") -> str:
     return "-" if math.isnan(value) else format(value, style)
 
 
-def _accuracy_tables(trackers: dict[str, Any]) -> Iterator[Table]:
-    yield Table(
-        "Ranking",
-        ["Tracker", *_RANKING.values(), "CPU ms a frame"],
+def _ranking_table(trackers: dict[str, Any]) -> Table:
+    held = "passed" if "passed" in next(iter(trackers.values())) else "held"
+    rows = [
         [
-            [label, *(formatted(entry[name]) for name in _RANKING), formatted(entry["update_ms"], ".2f")]
-            for label, entry in trackers.items()
-        ],
-    )
-    yield Table("Success by sequence", ["Sequence", *trackers], _breakdown(trackers, "sequences", "auc", ".3f"))
-    yield Table("Success by attribute", ["Attribute", *trackers], _breakdown(trackers, "attributes", "auc", ".3f"))
+            label,
+            formatted(entry["score"], ".2f"),
+            "-" if math.isnan(entry["score_interval"][0]) else "{:.2f} to {:.2f}".format(*entry["score_interval"]),
+            *(formatted(entry[name], ".1%") for name in (held, "wrong")),
+            formatted(entry["update_ms"], ".2f"),
+        ]
+        for label, entry in trackers.items()
+    ]
+    return Table("Ranking", ["Tracker", "Score", "95% interval", held.title(), "Wrong", "CPU ms a frame"], rows)
+
+
+def _accuracy_tables(trackers: dict[str, Any]) -> Iterator[Table]:
+    rows = [[label, *(formatted(entry[name]) for name in _BENCHMARK)] for label, entry in trackers.items()]
+    yield Table("The benchmarks' figures", ["Tracker", *_BENCHMARK.values()], rows)
+    for by in ("sequence", "attribute"):
+        yield Table(f"Success by {by}", [by.title(), *trackers], _breakdown(trackers, f"{by}s", "auc", ".3f"))
     yield _calibration_table(trackers)
 
 
@@ -116,11 +127,8 @@ def _people_tables(trackers: dict[str, Any]) -> Iterator[Table]:
         return [formatted(figures[name], style) for name, style in _PEOPLE.items()]
 
     header = [name.title() for name in _PEOPLE]
-    rows = [
-        [label, str(entry["trials"]), *cells(entry), formatted(entry["update_ms"], ".2f")]
-        for label, entry in trackers.items()
-    ]
-    yield Table("People", ["Tracker", "Trials", *header, "CPU ms a frame"], rows)
+    rows = [[label, str(entry["trials"]), *cells(entry)] for label, entry in trackers.items()]
+    yield Table("People", ["Tracker", "Trials", *header], rows)
     for by in ("direction", "sequence"):
         names = next(iter(trackers.values()))[f"{by}s"]
         rows = [[name, label, *cells(entry[f"{by}s"][name])] for name in names for label, entry in trackers.items()]
@@ -140,6 +148,7 @@ def _calibration_table(trackers: dict[str, Any]) -> Table:
             for levels in zip(*(entry["calibration"] for entry in trackers.values()), strict=True)
             if any(level["frames"] for level in levels)
         ],
+        "A confidence can be trusted where it is near the share beside it. The number of frames is in brackets.",
     )
 
 
@@ -147,11 +156,12 @@ def _disturbance_tables(trackers: dict[str, Any]) -> Iterator[Table]:
     rows = [[f"Held after {event}", *cells] for event, *cells in _breakdown(trackers, "events", "held", ".1%")]
     covers = _breakdown(trackers, "events", "cover_admitted", ".1%")
     rows += [[f"Admitted under {event}", *cells] for event, *cells in covers]
-    for name, title in (_HONESTY | _TRAPS | {"update_ms": "CPU ms a frame"}).items():
-        style = ".2f" if name == "update_ms" else ".1%"
+    for name, title in (_HONESTY | _TRAPS).items():
         if all(name in entry for entry in trackers.values()):
-            rows.append([title, *(formatted(entry[name], style) for entry in trackers.values())])
-    yield Table("Disturbances", ["Figure", *trackers], rows)
+            rows.append([title, *(formatted(entry[name], ".1%") for entry in trackers.values())])
+    yield Table(
+        "Disturbances", ["Figure", *trackers], rows, "Held: back on the target for the last 25 frames of a trial."
+    )
     for name, title in ({"held": "Held"} | _TRAPS).items():
         yield Table(f"{title}, by window", ["Window", *trackers], _breakdown(trackers, "sequences", name, ".0%"))
 
