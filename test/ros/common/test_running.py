@@ -16,8 +16,6 @@ from support.harness import EXECUTABLES
 @pytest.mark.parametrize("executable", ["camera_node", "follow_node", "select_target", "detection_bridge"])
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGHUP])
 def test_a_node_ends_quietly_even_if_ctrl_c_follows(graph, request, executable, ending):
-    if executable == "detection_bridge":
-        pytest.importorskip("vision_msgs", reason="needs the vision_msgs package")
     frames = graph.record(Image, "image")
     node = graph.start(executable, environment=request.getfixturevalue("screen") if "select" in executable else None)
     graph.wait_for_log(node, "Settings:")

@@ -1,5 +1,5 @@
-import importlib.util
 import math
+import os
 
 import numpy as np
 import pytest
@@ -8,17 +8,13 @@ from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
+from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesis, ObjectHypothesisWithPose
 from visual_tracker.msg import TargetBoxArray
 from visual_tracker.srv import RemoveTarget, SetTarget
 
 from visual_tracker.media.demo import FIRST_BOX, DemoScene
 from visual_tracker.ros.common.image_messages import raw_message
 from visual_tracker.vision.boxes import Box
-
-HAS_VISION_MSGS = importlib.util.find_spec("vision_msgs") is not None
-needs_vision_msgs = pytest.mark.skipif(not HAS_VISION_MSGS, reason="needs the vision_msgs package")
-if HAS_VISION_MSGS:
-    from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesis, ObjectHypothesisWithPose
 
 TOWER = Box(500.0, 200.0, 60.0, 100.0)
 SEEN = [
@@ -67,7 +63,6 @@ class Scene:
         self._camera.publish(raw_message(self.picture, self._header))
 
 
-@needs_vision_msgs
 def test_it_picks_the_best_of_a_class_once_mirrors_it_and_picks_anew_when_told(graph):
     scene, tracks = Scene(graph), graph.record(Detection2DArray, "detection_bridge/tracks")
     graph.start("detection_bridge", {"class_id": "cup"})
@@ -92,7 +87,6 @@ def test_it_picks_the_best_of_a_class_once_mirrors_it_and_picks_anew_when_told(g
     assert scene.wait_for_primary(2) == pytest.approx(TOWER, abs=2)
 
 
-@needs_vision_msgs
 def test_it_leaves_a_chosen_target_alone_and_with_reselect_after_replaces_a_missing_one(graph):
     scene = Scene(graph)
     assert graph.call(SetTarget, "tracker/set_target", **TOWER._asdict()).success
@@ -103,9 +97,9 @@ def test_it_leaves_a_chosen_target_alone_and_with_reselect_after_replaces_a_miss
     assert scene.wait_for_primary(2) == pytest.approx(FIRST_BOX, abs=2)
 
 
-@pytest.mark.skipif(HAS_VISION_MSGS, reason="vision_msgs is installed")
-def test_without_vision_msgs_it_says_what_to_install(graph):
-    bridge = graph.start("detection_bridge")
+def test_without_vision_msgs_it_says_what_to_install(graph, tmp_path):
+    (tmp_path / "vision_msgs.py").touch()  # hides the package
+    bridge = graph.start("detection_bridge", environment={"PYTHONPATH": f"{tmp_path}:{os.environ['PYTHONPATH']}"})
     assert bridge.wait(60) == 1
     assert bridge.log.count("\n") == 1
     assert "apt install ros-$ROS_DISTRO-vision-msgs" in bridge.log
