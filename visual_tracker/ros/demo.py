@@ -21,9 +21,9 @@ from sensor_msgs.msg import Image
 
 from visual_tracker.media import demo
 from visual_tracker.media.decoding import ImageDecoder, stamp_ns
-from visual_tracker.media.outputs import atomic_output
 from visual_tracker.media.video import VideoWriter
 from visual_tracker.msg import InterferenceStatusArray, TargetBoxArray
+from visual_tracker.outputs import atomic_output
 from visual_tracker.ros.common.domains import private_domain
 from visual_tracker.ros.common.large_frames import profile_environment
 from visual_tracker.ros.common.running import run_node

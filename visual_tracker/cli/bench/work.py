@@ -27,7 +27,7 @@ from visual_tracker.evaluation.tracker_options import TrackerChoice, choose_trac
 from visual_tracker.evaluation.truth.datasets import Recording, find_recordings, select
 from visual_tracker.evaluation.truth.footage import open_footage
 from visual_tracker.media.frames import check_frame_size
-from visual_tracker.media.outputs import atomic_output, refuse_overwriting
+from visual_tracker.outputs import atomic_output, refuse_overwriting
 from visual_tracker.threads import limit_opencv_threads
 from visual_tracker.trackers import TRACKER_NAMES
 

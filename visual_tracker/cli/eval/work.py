@@ -14,7 +14,7 @@ from visual_tracker.evaluation.scheduling import available_cores, run_jobs
 from visual_tracker.evaluation.summary import Outcome, as_csv, as_json, summarise
 from visual_tracker.evaluation.tracker_options import read_config
 from visual_tracker.evaluation.truth import saved_boxes
-from visual_tracker.media.outputs import atomic_output, refuse_overwriting
+from visual_tracker.outputs import atomic_output, refuse_overwriting
 
 
 def evaluate(arguments: argparse.Namespace) -> int:

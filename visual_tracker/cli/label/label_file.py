@@ -12,8 +12,8 @@ from visual_tracker.evaluation.truth.box_files import read_boxes
 from visual_tracker.evaluation.truth.box_table import STAMP_TOLERANCE_NS
 from visual_tracker.evaluation.truth.cells import read_text
 from visual_tracker.media.frames import Frame
-from visual_tracker.media.outputs import atomic_output
 from visual_tracker.media.sources.reel import Reel
+from visual_tracker.outputs import atomic_output
 from visual_tracker.stamps import as_seconds
 from visual_tracker.vision.boxes import Box
 

@@ -18,8 +18,8 @@ from visual_tracker.evaluation.tracker_options import choose_trackers, read_conf
 from visual_tracker.media.bags.reader import is_mcap
 from visual_tracker.media.demo import FIRST_BOX, DemoScene
 from visual_tracker.media.frames import Frame, FrameSource
-from visual_tracker.media.outputs import atomic_output, refuse_overwriting
 from visual_tracker.media.sources.opening import open_source
+from visual_tracker.outputs import atomic_output, refuse_overwriting
 from visual_tracker.targets import Snapshot, TargetSet
 from visual_tracker.targets.settings import TrackingSettings
 from visual_tracker.targets.stream.freezes import FROZEN
