@@ -52,6 +52,7 @@
   <test_depend>cv_bridge</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>tf2_py</test_depend>
   <test_depend>xdotool</test_depend>
   <test_depend>xvfb</test_depend>
 

@@ -14,6 +14,7 @@
     frame_timeout: 0.5                    # seconds without a frame until every target is LOST
     target_height: 0.0                    # metres; gives a range without a depth camera
     depth_tolerance: 0.1                  # seconds between the stamps of a frame and its depth image
+    world_frame: odom                     # for ~/odometry and the targets' frames
     freeze_after: 0.3                     # seconds that a live picture may repeat until every target is LOST
     use_arrival_time: false               # true for a camera whose stamps are off
     clicks: unless_seen                   # or always, never

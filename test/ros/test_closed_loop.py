@@ -38,6 +38,13 @@ def test_with_depth_a_low_camera_closes_on_a_person_whom_the_image_cuts(graph):
     assert 1.5 < truths[-1].distance < 1.9  # Depth is to the nearest tenth of the box, not to their axis.
 
 
+def test_with_transforms_an_upside_down_camera_keeps_up_with_a_walker(graph):
+    world = World([Person([(0.5, 2.4, 0), (5.5, 7.2, 1.4)])], robot=Robot(Mount(roll=180, left=0.2, yaw=-10)))
+    follower = {"distance": DISTANCE, "max_speed": 1.5}
+    truths, _ = follow_through_nodes(graph, world, 5, depth=True, transforms=True, follower=follower)
+    assert [truth.range for truth in truths[-15:]] == pytest.approx([DISTANCE] * 15, abs=0.3)
+
+
 def test_killing_the_camera_stops_the_robot(graph):
     commands = graph.record(Twist, "cmd_vel")
     follow = graph.start("follow_node", remap=FOLLOW)

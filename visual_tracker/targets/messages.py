@@ -5,8 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from visual_tracker.targets.snapshot import Sighting, Snapshot
+import numpy as np
+
+from visual_tracker.targets.snapshot import Sighting, Snapshot, WorldState
 from visual_tracker.trackers.result import CAUSES
+
+UNKNOWN_VARIANCE = 1e6
+"""For the angles in an Odometry, which are not measured."""
 
 MessageTypes = Mapping[str, Any]
 """Classes by name, such as `visual_tracker/msg/TargetBox`. A rosbags type store's `types` is one."""
@@ -37,6 +42,36 @@ def interference_status_array(
         for target in snapshot.targets
     ]
     return types["visual_tracker/msg/InterferenceStatusArray"](header=header, statuses=statuses)
+
+
+def odometry(state: WorldState, header: Any, child_frame: str, types: MessageTypes) -> Any:
+    """Which way a target faces is unknown, so its frame has the world's axes, and the twist is the same in both."""
+
+    def part(name: str, **fields: Any) -> Any:
+        return types[f"geometry_msgs/msg/{name}"](**fields)
+
+    pose_covariance, twist_covariance = np.eye(6) * UNKNOWN_VARIANCE, np.eye(6) * UNKNOWN_VARIANCE
+    pose_covariance[:3, :3], twist_covariance[:3, :3] = state.covariance[:3, :3], state.covariance[3:, 3:]
+    position, velocity = (dict(zip("xyz", vector, strict=True)) for vector in (state.position, state.velocity))
+    return types["nav_msgs/msg/Odometry"](
+        header=header,
+        child_frame_id=child_frame,
+        pose=part(
+            "PoseWithCovariance",
+            pose=part("Pose", position=part("Point", **position)),
+            covariance=pose_covariance.ravel(),
+        ),
+        twist=part(
+            "TwistWithCovariance",
+            twist=part("Twist", linear=part("Vector3", **velocity)),
+            covariance=twist_covariance.ravel(),
+        ),
+    )
+
+
+def target_frame(node_name: str, target_id: int) -> str:
+    """The name of a target's frame, given the node's whole name."""
+    return f"{node_name}/target_{target_id}".lstrip("/")
 
 
 def _target_box(target: Sighting, types: MessageTypes) -> Any:

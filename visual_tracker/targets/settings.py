@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from visual_tracker.targets.geometry.places import DEPTH_TOLERANCE
+from visual_tracker.targets.geometry.world import WORLD_FRAME
 from visual_tracker.targets.stream.freezes import FREEZE_AFTER
 from visual_tracker.trackers import DEFAULT_TRACKER, TRACKER_NAMES, tracker_type
 from visual_tracker.trackers.settings import Setting, Settings, is_known, setting
@@ -29,6 +30,7 @@ class TrackingSettings(Settings):
         DEPTH_TOLERANCE, "Seconds that a depth image's stamp may differ from the frame's. Beyond, range is NaN.", (0, 1)
     )
     depth_is_aligned: bool = setting(False, "Use depth although its frame_id or aspect ratio is not the image's.")
+    world_frame: str = setting(WORLD_FRAME, "The fixed frame, with z up, for targets' positions and velocities.")
     image_geometry: str = setting(
         "auto",
         "Raw images use camera_info's K and D, rectified ones P; auto looks for 'rect' in the image topic.",

@@ -5,8 +5,17 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from visual_tracker.trackers import Result
-from visual_tracker.vision.arrays import Image
+from visual_tracker.vision.arrays import Array, Image
+
+UNKNOWN_POINT = (math.nan, math.nan, math.nan)
+
+
+def line_of_sight(yaw: float, pitch: float) -> Array:
+    """The unit vector in the optical frame that has this bearing."""
+    return np.array([-math.sin(yaw) * math.cos(pitch), math.sin(pitch), math.cos(yaw) * math.cos(pitch)])
 
 
 @dataclass(frozen=True)
@@ -18,7 +27,29 @@ class Place:
     yaw_rate: float = math.nan
     pitch_rate: float = math.nan
     range: float = math.nan
-    position: tuple[float, float, float] = (math.nan, math.nan, math.nan)
+    position: tuple[float, float, float] = UNKNOWN_POINT
+
+    @property
+    def direction(self) -> Array:
+        return line_of_sight(self.yaw, self.pitch)
+
+
+@dataclass(frozen=True)
+class WorldState:
+    """A target's middle in the world frame, in metres and seconds."""
+
+    position: tuple[float, float, float]
+    velocity: tuple[float, float, float]
+    covariance: Array = field(compare=False, repr=False)
+    """6×6, of the position and then the velocity."""
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What the camera's known motion tells a tracker, in pixels. The fields are those of its Context."""
+
+    shift: tuple[float, float] | None = None
+    expected: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +66,7 @@ class Sighting:
     time_since_seen: float = 0.0
     interference_duration: float = 0.0
     place: Place = Place()
+    world: WorldState | None = None
 
     @property
     def claimed(self) -> bool:

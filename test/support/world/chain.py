@@ -1,21 +1,21 @@
 """The real chain from frame to command, TargetSet to Geometry to steering, in a closed loop with no ROS."""
 
-import collections
 from dataclasses import replace
-from types import SimpleNamespace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from support.world.messages import PLAIN_MESSAGES, header, tf_message
+from support.world.robot import CAMERA_FRAME, WORLD_FRAME
 from support.world.world import Truth
-from visual_tracker.ros.steering import Command, FollowSettings, steer
+from visual_tracker.ros.follow_node.surroundings import Surroundings
+from visual_tracker.ros.steering import Command, FollowSettings
 from visual_tracker.stamps import SECOND
 from visual_tracker.targets import Geometry, Sighting, TargetSet
-from visual_tracker.targets.messages import target_box_array
+from visual_tracker.targets.messages import odometry, target_box_array, target_frame
 
 EPOCH_NS = 1000 * SECOND
-PLAIN_MESSAGES = collections.defaultdict(lambda: SimpleNamespace)
 
 
 class Step(NamedTuple):
@@ -40,21 +40,30 @@ def follow(
     spoil=lambda view, time: None,
     misplace=lambda box: box,
     pans=False,
+    transforms=False,
+    drive=None,
     keep_images=False,
 ):
     """Select the first person and follow them. Gives a Step for each frame.
 
     `target_height` is by default the person's, or none with `depth`. `first_box` turns the true box into the one that
     is drawn, and `spoil` may change each view's `image` and `depth`. `misplace` changes each box on its way from the
-    tracker. With `pans`, the head turns in place of the base.
+    tracker. With `pans`, the head turns in place of the base. With `transforms`, the robot reports its
+    odometry and its head's angle. `drive(step)` gives the speed, turn rate and pan rate in place of the follower.
     """
     if target_height is None:
         target_height = 0.0 if depth else world.people[0].height
     targets, geometry, steps = TargetSet(tracker), Geometry(target_height), []
     geometry.set_camera(world.sensor.info())
+    follower = Surroundings()
+    follower.transforms = buffer = geometry.world.transforms
+    if transforms:
+        buffer.add(tf_message(world.robot.fixed_links()), static=True)
     for index in range(round(seconds * rate)):
         view, stamp_ns = world.view(), EPOCH_NS + round(world.time * SECOND)
         spoil(view, world.time)
+        if transforms:
+            buffer.add(tf_message(world.robot.moving_links(), stamp_ns))
         if not index:
             targets.select(first_box(view.truths[0].box))
         if depth:
@@ -62,11 +71,15 @@ def follow(
         snapshot = targets.update(view.image, stamp_ns)
         target = snapshot.targets[0]
         target = replace(target, result=replace(target.result, box=misplace(target.result.box)))
-        snapshot = geometry.locate(replace(snapshot, targets=(target,)))
-        command = steer(target_box_array(snapshot, None, PLAIN_MESSAGES), 0.0, settings or FollowSettings())
+        snapshot = geometry.locate(replace(snapshot, targets=(target,)), CAMERA_FRAME)
+        boxes = target_box_array(snapshot, header(stamp_ns, CAMERA_FRAME), PLAIN_MESSAGES)
+        command = follower.steer(boxes, 0.0, settings or FollowSettings())
+        if state := snapshot.targets[0].world:  # As from the node, it comes after the boxes.
+            follower.odometry = odometry(state, header(stamp_ns, WORLD_FRAME), target_frame("", 1), PLAIN_MESSAGES)
         image = view.image if keep_images else None
         steps.append(Step(world.time, view.truths[0], snapshot.targets[0], command, geometry.problem, image))
-        world.robot.command(command.speed, *((0.0, command.turn_rate) if pans else (command.turn_rate, 0.0)))
+        turning = (0.0, command.turn_rate) if pans else (command.turn_rate, 0.0)
+        world.robot.command(*(drive(steps[-1]) if drive else (command.speed, *turning)))
         world.advance(1 / rate)
     return steps
 

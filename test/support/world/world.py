@@ -12,7 +12,7 @@ from support.world.scenery import furnished_room
 from support.world.sensor import Sensor
 from visual_tracker.vision.boxes import Box
 
-EXPOSURE = 0.01
+EXPOSURE = MOMENT = 0.01
 
 
 class Truth(NamedTuple):
@@ -31,6 +31,10 @@ class Truth(NamedTuple):
     bearing: float
     """Radians from the base's heading, left positive."""
     crouch: float
+    place: np.ndarray
+    """East and north in the odometry's frame."""
+    velocity: np.ndarray
+    """Over the ground, on that frame's axes."""
 
 
 class View:
@@ -61,6 +65,7 @@ class View:
         _, rows, depths = canvas.project(axis).T
         shown = axis[(rows >= 0) & (rows < canvas.size[1] * depths)]
         offset = (shown if len(shown) else axis).mean(axis=0) - canvas.eye
+        believed = world.robot.in_odometry(place)
         return Truth(
             whole.clipped(*canvas.size),
             whole.visible_fraction(*canvas.size),
@@ -69,6 +74,8 @@ class View:
             math.hypot(*offset[:2]),
             math.remainder(math.atan2(offset[1], offset[0]) - world.robot.heading, math.tau),
             person.crouching(world.time),
+            believed,
+            (world.robot.in_odometry(person.position(world.time + MOMENT)) - believed) / MOMENT,
         )
 
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import argparse
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from visual_tracker.media.bags.source import BagSource
+from visual_tracker.media.bags.transforms import recorded_transforms, transform_topics
 from visual_tracker.media.decoding import decode_depth, stamp_ns
 from visual_tracker.media.frames import Frame, FrameSource
 from visual_tracker.targets import Geometry
@@ -20,11 +22,18 @@ class BagGeometry(Geometry):
         settings = TrackingSettings().changed({**config, **{name: text for name, text in options.items() if text}})
         super().__init__(settings.target_height, settings.depth_tolerance, settings.depth_is_aligned)
         self._rectified = settings.is_rectified(source.topic if isinstance(source, BagSource) else "")
+        self._transforms: Iterator[tuple[int, Any, bool]] = iter(())
+        if isinstance(source, BagSource) and transform_topics(source.bag):
+            self._transforms = recorded_transforms(source.bag.path, source.topic)
+        elif arguments.world_frame:
+            raise ValueError(f"--world-frame needs a bag with /tf or /tf_static, and {source.name} has neither")
+        self._next_transform = next(self._transforms, None)
+        self.world.frame = arguments.world_frame or settings.world_frame
         if isinstance(source, BagSource):
             source.include_camera_info(arguments.camera_info)
             if source.camera_info_topic:
                 return
-        if arguments.camera_info or arguments.depth or arguments.target_height:
+        if arguments.camera_info or arguments.depth or arguments.target_height or arguments.world_frame:
             raise ValueError(
                 f"bearing and range need a bag with CameraInfo, and {source.name} has none beside its images; "
                 "name another topic with --camera-info"
@@ -32,6 +41,9 @@ class BagGeometry(Geometry):
 
     def take(self, frame: Frame) -> None:
         """What came with the frame."""
+        while self._next_transform and self._next_transform[0] <= frame.index:
+            self.world.transforms.add(*self._next_transform[1:])
+            self._next_transform = next(self._transforms, None)
         if frame.camera_info:
             self.set_camera(frame.camera_info, self._rectified)
         if depth := frame.depth:

@@ -19,6 +19,7 @@ from visual_tracker.media.video import VideoWriter
 from visual_tracker.stamps import as_seconds
 from visual_tracker.targets import Snapshot
 from visual_tracker.targets.messages import interference_status_array, target_box_array
+from visual_tracker.targets.snapshot import UNKNOWN_POINT
 
 Record = Callable[[Frame, Mapping[str, Snapshot]], None]
 """Takes each tracker's snapshot by its label. Only a video can hold several."""
@@ -30,6 +31,7 @@ CSV_COLUMNS = (
     *("velocity_x", "velocity_y", "truncated", "time_since_seen"),
     *("yaw", "pitch", "yaw_rate", "pitch_rate", "range", "position_x", "position_y", "position_z"),
 )
+WORLD_COLUMNS = ("world_x", "world_y", "world_z", "world_velocity_x", "world_velocity_y", "world_velocity_z")
 
 TARGETS_TOPIC = "/tracker/targets"
 INTERFERENCE_TOPIC = "/tracker/interference"
@@ -38,7 +40,7 @@ _JPEG_QUALITY = 80
 
 
 @contextlib.contextmanager
-def csv_results(path: Path | None) -> Iterator[Record]:
+def csv_results(path: Path | None, in_world: bool = False) -> Iterator[Record]:
     """To standard output if there is no path."""
     with path.open("w", newline="", encoding="utf-8") if path else contextlib.nullcontext(sys.stdout) as file:
         writer = csv.writer(file, lineterminator="\n")
@@ -47,16 +49,18 @@ def csv_results(path: Path | None) -> Iterator[Record]:
             (snapshot,) = snapshots.values()
             (target,) = snapshot.targets
             result, cause, place = target.result, target.result.interference, target.place
-            numbers = (
+            numbers: tuple[float, ...] = (
                 *(result.confidence, cause.occlusion, cause.illumination, cause.large_motion, cause.out_of_view),
                 *(cause.occluded_fraction, *target.velocity, target.truncated, target.time_since_seen),
                 *(place.yaw, place.pitch, place.yaw_rate, place.pitch_rate, place.range, *place.position),
             )
+            if in_world:
+                numbers += (*target.world.position, *target.world.velocity) if target.world else UNKNOWN_POINT * 2
             seconds = as_seconds(frame.stamp_ns)
             writer.writerow([frame.index, seconds, *map(_text, result.box), result.state.name, *map(_text, numbers)])
             file.flush()  # someone may be reading along
 
-        writer.writerow(CSV_COLUMNS)
+        writer.writerow(CSV_COLUMNS + WORLD_COLUMNS if in_world else CSV_COLUMNS)
         yield record
 
 

@@ -89,7 +89,7 @@ class _Run:
         )
         results = [video_results(video, self._source.rate)] if video else []
         results += [bag_results(bag)] if bag else []
-        results += [csv_results(out)] if out or not results else []
+        results += [csv_results(out, bool(self._arguments.world_frame))] if out or not results else []
         return [stack.enter_context(result) for result in results]
 
     def _follow(self, records: list[Record]) -> None:
@@ -137,6 +137,8 @@ class _Run:
             self._warn(FROZEN)
         if self._geometry.problem:
             self._warn(self._geometry.problem)
+        if self._arguments.world_frame and self._geometry.world.problem:
+            self._warn(self._geometry.world.problem)
         return snapshots
 
     def _destination(self, path: Path) -> Path:

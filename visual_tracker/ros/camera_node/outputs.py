@@ -10,7 +10,7 @@ from std_msgs.msg import Header
 from visual_tracker.ros.camera_node.calibration import pinhole, read_calibration
 from visual_tracker.ros.camera_node.settings import CameraSettings
 from visual_tracker.ros.common.image_messages import jpeg_message, raw_message
-from visual_tracker.ros.common.topics import camera_info_topic
+from visual_tracker.ros.common.topics import sibling_topic
 from visual_tracker.vision.arrays import Image
 
 QUEUE = 5
@@ -26,7 +26,7 @@ class CameraOutputs:
         self.topic: str = raw.topic_name
         jpeg = node.create_publisher(msg.CompressedImage, f"{self.topic}/compressed", qos)
         self._images = ((raw, raw_message), (jpeg, jpeg_message))
-        self._info = node.create_publisher(msg.CameraInfo, camera_info_topic(node, self.topic), qos)
+        self._info = node.create_publisher(msg.CameraInfo, sibling_topic(node, "camera_info", self.topic), qos)
 
     @property
     def subscribers(self) -> int:

@@ -20,13 +20,18 @@ class _Unattended(ReentrantCallbackGroup):
 _UNATTENDED = _Unattended()
 
 
+def leave_unattended(subscription: Any) -> None:
+    """The executor no longer wakes for its messages, which wait until they are taken."""
+    # Under Fast DDS, waiting for a subscription's QoS events wakes for its messages too.
+    for entity in (subscription, *subscription.event_handlers):
+        entity.callback_group = _UNATTENDED
+
+
 def read_clock(node: Node) -> None:
     """Bring the node's time up to the newest tick. Only another thread than the executor's has to call this."""
     for subscription in node.subscriptions:
         if subscription.msg_type is Clock:
-            # Under Fast DDS, waiting for a subscription's QoS events wakes for its messages too.
-            for entity in (subscription, *subscription.event_handlers):
-                entity.callback_group = _UNATTENDED
+            leave_unattended(subscription)
             for tick in take_waiting(subscription, 1):
                 subscription.callback(tick)
 

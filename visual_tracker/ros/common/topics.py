@@ -1,4 +1,4 @@
-"""How the names of a camera's topics follow from each other."""
+"""How the names of topics follow from each other."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ def is_remapped(node: Node, name: str) -> bool:
     return node.resolve_topic_name(name) != node.resolve_topic_name(name, only_expand=True)
 
 
-def camera_info_topic(node: Node, image_topic: str) -> str:
-    """The sibling of a resolved image topic, unless `camera_info` is remapped."""
-    return "camera_info" if is_remapped(node, "camera_info") else image_topic.rpartition("/")[0] + "/camera_info"
+def sibling_topic(node: Node, name: str, topic: str) -> str:
+    """The one of this name beside a resolved topic, unless the name is remapped."""
+    return name if is_remapped(node, name) else f"{topic.rpartition('/')[0]}/{name}"
 
 
 def transport_topic(node: Node, name: str, transport: str, compressed: str) -> tuple[str, str, type]:

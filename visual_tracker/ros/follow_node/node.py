@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 
+from nav_msgs.msg import Odometry
 from rclpy.node import Node
 
 from visual_tracker.media.decoding import stamp_ns
@@ -12,8 +13,11 @@ from visual_tracker.msg import TargetBoxArray
 from visual_tracker.ros.common.parameters import NodeParameters
 from visual_tracker.ros.common.running import run_node
 from visual_tracker.ros.common.subscriptions import POLL_PERIOD, STEADY_CLOCK
+from visual_tracker.ros.common.topics import sibling_topic
+from visual_tracker.ros.common.transform_listener import TransformListener
 from visual_tracker.ros.follow_node.base import Base
-from visual_tracker.ros.steering import Command, FollowSettings, Pace, steer
+from visual_tracker.ros.follow_node.surroundings import Surroundings
+from visual_tracker.ros.steering import Command, FollowSettings, Pace
 from visual_tracker.stamps import SECOND
 
 REPEAT_AFTER = 5.0
@@ -30,6 +34,9 @@ class FollowNode(Node):
         self._logged, self._logged_at = "", dict[str, float]()
         self.create_timer(POLL_PERIOD, self._base.match, clock=STEADY_CLOCK)
         topic = self.create_subscription(TargetBoxArray, "targets", self._follow, 1).topic_name
+        self._surroundings = Surroundings()
+        self._transforms = TransformListener(self, self._surroundings.transforms)
+        self.create_subscription(Odometry, sibling_topic(self, "odometry", topic), self._note_odometry, 1)
         silence = Command(f"stopped: no results on {topic}; is 'targets' remapped to a running tracker's?")
         self._watchdog = self.create_timer(
             settings.timeout, lambda: self._send(self._pace.refusal or silence), clock=STEADY_CLOCK
@@ -39,11 +46,15 @@ class FollowNode(Node):
         self._send(Command("stopped: exiting"))
         self._base.flush()
 
+    def _note_odometry(self, odometry: Odometry) -> None:
+        self._surroundings.odometry = odometry
+
     def _follow(self, boxes: TargetBoxArray) -> None:
         self._watchdog.reset()
         age = (self.get_clock().now().nanoseconds - stamp_ns(boxes)) / SECOND
         self._pace.note_result(time.monotonic())
-        command = steer(boxes, age, self._settings.current)
+        self._transforms.read()
+        command = self._surroundings.steer(boxes, age, self._settings.current)
         self._send(command if command.is_stop else self._pace.refusal or command)
 
     def _send(self, command: Command) -> None:

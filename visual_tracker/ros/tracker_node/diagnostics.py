@@ -63,18 +63,17 @@ class Diagnostics:
         self._bad_frame = f"Dropping malformed frames: {error}"
         self._warn("malformed", self._bad_frame)
 
-    def report(self, inputs: TrackerInputs | None, tracker: str, geometry_problem: str) -> None:
+    def report(self, inputs: TrackerInputs | None, tracker: str) -> None:
         """`inputs` is None while the node is not active."""
         rates = self.statistics.close_period(time.monotonic())
-        level, message = (
-            self._health(inputs, rates, geometry_problem) if inputs else (DiagnosticStatus.OK, "Not active")
-        )
+        level, message = self._health(inputs, rates) if inputs else (DiagnosticStatus.OK, "Not active")
         self._bad_frame, offset, self._offset = "", self._offset, math.nan
         primary = self._snapshot and self._snapshot.primary
         values = {
             "state": primary.result.state.name if primary else "no primary target",
             "tracker": tracker,
             "targets": len(self._snapshot.targets) if self._snapshot else 0,
+            "world frame": (inputs.geometry.world.problem or inputs.geometry.world.frame) if inputs else "",
             "input rate (Hz)": f"{rates.input_rate:.1f}",
             "output rate (Hz)": f"{rates.processed_rate:.1f}",
             "frames skipped": self.statistics.skipped,
@@ -95,7 +94,7 @@ class Diagnostics:
             DiagnosticArray(header=Header(stamp=self._node.get_clock().now().to_msg()), status=[status])
         )
 
-    def _health(self, inputs: TrackerInputs, rates: Rates, geometry_problem: str) -> tuple[bytes, str]:
+    def _health(self, inputs: TrackerInputs, rates: Rates) -> tuple[bytes, str]:
         topic = inputs.image.topic
         if self._bad_frame:
             return DiagnosticStatus.ERROR if self._is_silent else DiagnosticStatus.WARN, self._bad_frame
@@ -112,8 +111,8 @@ class Diagnostics:
             message = f"{share:.0%} of the frames on {topic} are missing, by their stamps. {other_cause}"
             message += large_frames_advice()
             return DiagnosticStatus.WARN, self._warn("missing", message)
-        if geometry_problem:
-            return DiagnosticStatus.WARN, self._warn("geometry", f"No range: {geometry_problem}")
+        if inputs.geometry.problem:
+            return DiagnosticStatus.WARN, self._warn("geometry", f"No range: {inputs.geometry.problem}")
         primary = self._snapshot and self._snapshot.primary
         if primary and (missing := inputs.missing_for_range()):
             return DiagnosticStatus.WARN, self._warn("range", missing)
@@ -121,6 +120,8 @@ class Diagnostics:
             return DiagnosticStatus.WARN, primary.status
         if self._stamp_problem:
             return DiagnosticStatus.WARN, self._warn("stamps", self._stamp_problem)
+        if primary and inputs.geometry.world.is_faulty:
+            return DiagnosticStatus.WARN, self._warn("world", inputs.geometry.world.problem)
         return DiagnosticStatus.OK, primary.status if primary else "No primary target"
 
     def _warn(self, kind: str, message: str) -> str:

@@ -13,7 +13,7 @@ from sensor_msgs.msg import CameraInfo
 from visual_tracker.media.decoding import decode_depth, stamp_ns
 from visual_tracker.ros.common.large_frames import PROFILE, profile_variable
 from visual_tracker.ros.common.subscriptions import MatchedSubscription
-from visual_tracker.ros.common.topics import camera_info_topic, is_remapped, transport_topic
+from visual_tracker.ros.common.topics import is_remapped, sibling_topic, transport_topic
 from visual_tracker.ros.tracker_node.settings import NodeSettings
 from visual_tracker.targets import Geometry
 
@@ -33,12 +33,12 @@ class TrackerInputs:
         on_depth: Callable[[], None],
     ) -> None:
         """`on_frames` gets all the frames that were waiting, oldest first."""
-        self._node, self._geometry, self._on_depth = node, geometry, on_depth
+        self._node, self.geometry, self._on_depth = node, geometry, on_depth
         self.base_topic, image_topic, image_type = transport_topic(
             node, "image", settings.image_transport, "compressed"
         )
         _, depth_topic, depth_type = transport_topic(node, "depth", settings.depth_transport, "compressedDepth")
-        info_topic = camera_info_topic(node, self.base_topic)
+        info_topic = sibling_topic(node, "camera_info", self.base_topic)
         rectified = settings.is_rectified(self.base_topic)
 
         # In this order, so that a frame finds what was published with it.
@@ -90,7 +90,7 @@ class TrackerInputs:
     def missing_for_range(self) -> str:
         """What a range that was asked for still lacks; empty if nothing."""
         wants_depth = is_remapped(self._node, "depth")
-        if (wants_depth or self._geometry.target_height) and not self.info.has_received:
+        if (wants_depth or self.geometry.target_height) and not self.info.has_received:
             return f"No camera_info on {self.info.topic}, and a range needs it. Remap 'camera_info'."
         if wants_depth and not self.depth.has_received:
             return f"No {self.depth.type_name} on {self.depth.topic}. Check the remapping and depth_transport."
@@ -99,7 +99,7 @@ class TrackerInputs:
     def _add_depth(self, message: Any) -> None:
         for depth in (message, *self.depth.take_waiting()):
             decode = functools.partial(decode_depth, depth)
-            self._geometry.add_depth(stamp_ns(depth), len(depth.data), decode, depth.header.frame_id)
+            self.geometry.add_depth(stamp_ns(depth), len(depth.data), decode, depth.header.frame_id)
         self._on_depth()
 
 

@@ -118,9 +118,7 @@ class TrackerNode(LifecycleNode):
 
     def _report(self) -> None:
         session, tracker = self._session, self._settings.current.tracker
-        self._diagnostics.report(
-            session.inputs if session else None, tracker, session.geometry.problem if session else ""
-        )
+        self._diagnostics.report(session.inputs if session else None, tracker)
 
     def _refusing_invalid(self, change_state: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
         """rclpy lets a request for a transition that the state does not have end the node."""

@@ -17,6 +17,7 @@ from visual_tracker.msg import InterferenceStatus, InterferenceStatusArray, Targ
 from visual_tracker.ros.common.endpoints import advertise
 from visual_tracker.ros.common.image_messages import jpeg_message, raw_message
 from visual_tracker.ros.tracker_node.markers import target_markers, target_pose
+from visual_tracker.ros.tracker_node.world_outputs import WorldOutputs
 from visual_tracker.targets import Snapshot
 from visual_tracker.targets.messages import interference_status_array, target_box_array
 from visual_tracker.vision.arrays import Image
@@ -34,18 +35,22 @@ class TrackerOutputs:
         self._interference = advertise(node, InterferenceStatusArray, "~/interference", RESULT_QUEUE)
         self._pose = advertise(node, PoseStamped, "~/pose", RESULT_QUEUE)
         self._markers = advertise(node, MarkerArray, "~/markers", RESULT_QUEUE)
+        self._world = WorldOutputs(node, RESULT_QUEUE)
         self._overlay = advertise(node, sensor_msgs.Image, "~/overlay", 1)
         self._jpeg = advertise(node, sensor_msgs.CompressedImage, f"{self._overlay.topic_name}/compressed", 1)
         self.overlay_topic: str = self._overlay.topic_name
 
-    def publish(self, snapshot: Snapshot, header: Header) -> None:
+    def publish(self, snapshot: Snapshot, header: Header, world_frame: str) -> None:
         self.targets.publish(target_box_array(snapshot, header, MESSAGE_TYPES))
         self._interference.publish(interference_status_array(snapshot, header, MESSAGE_TYPES))
         primary = snapshot.primary
         if primary and primary.claimed and not math.isnan(primary.place.range):
             self._pose.publish(PoseStamped(header=header, pose=target_pose(primary.place)))
+        in_world = Header(stamp=header.stamp, frame_id=world_frame)
+        self._world.publish(snapshot, in_world)
         if self._markers.get_subscription_count():
-            self._markers.publish(target_markers(snapshot, header))
+            markers = target_markers(snapshot, header) + self._world.markers(snapshot, in_world)
+            self._markers.publish(MarkerArray(markers=markers))
 
     def publish_overlay(
         self, image: Image, snapshot: Snapshot, header: Header, corner: tuple[float, float] | None

@@ -13,6 +13,7 @@ from std_msgs.msg import Header
 
 from visual_tracker.media.decoding import ImageDecoder, stamp_ns
 from visual_tracker.ros.common.subscriptions import POLL_PERIOD, STEADY_CLOCK
+from visual_tracker.ros.common.transform_listener import TransformListener
 from visual_tracker.ros.tracker_node.clicks import Clicks
 from visual_tracker.ros.tracker_node.diagnostics import Diagnostics
 from visual_tracker.ros.tracker_node.inputs import QUEUE, TrackerInputs
@@ -45,6 +46,8 @@ class TrackerSession:
         self._node, self._settings, self._targets = node, settings, targets
         self._outputs, self._diagnostics = outputs, diagnostics
         self.geometry = Geometry(settings.target_height, settings.depth_tolerance, settings.depth_is_aligned)
+        self.geometry.world.frame = settings.world_frame
+        self._transforms = TransformListener(node, self.geometry.world.transforms)
         self._decoder = ImageDecoder(settings.intensity_range)
         self._newest: Tracked | None = None
         self._is_held = False
@@ -60,7 +63,7 @@ class TrackerSession:
     def apply(self, settings: NodeSettings) -> None:
         old, self._settings = self._settings, settings
         self.geometry.target_height, self.geometry.depth_tolerance = settings.target_height, settings.depth_tolerance
-        self.geometry.depth_is_aligned = settings.depth_is_aligned
+        self.geometry.depth_is_aligned, self.geometry.world.frame = settings.depth_is_aligned, settings.world_frame
         if settings.frame_timeout != old.frame_timeout:
             self._watchdog.timer_period_ns = round(settings.frame_timeout * SECOND)
             if self._newest:
@@ -83,6 +86,7 @@ class TrackerSession:
         """The last word on each target is LOST, so that nobody goes on steering by it."""
         self._publish_lost()
         self.inputs.destroy()
+        self._transforms.destroy()
         self._clicks.destroy()
         for timer in (self._watchdog, self._depth_wait, self._matching):
             self._node.destroy_timer(timer)
@@ -101,12 +105,13 @@ class TrackerSession:
         self._is_held = False
         self._depth_wait.cancel()
         started = time.monotonic()
-        snapshot = self.geometry.locate(tracked.snapshot, tracked.header.frame_id)
-        header, taken_ns = tracked.header, snapshot.stamp_ns
+        header, taken_ns = tracked.header, tracked.snapshot.stamp_ns
         if self._settings.use_arrival_time:
             header = Header(stamp=tracked.arrival.to_msg(), frame_id=header.frame_id)
             taken_ns = tracked.arrival.nanoseconds
-        self._outputs.publish(snapshot, header)
+        self._transforms.read()
+        snapshot = self.geometry.locate(tracked.snapshot, header.frame_id, taken_ns)
+        self._outputs.publish(snapshot, header, self._settings.world_frame)
         age = (self._node.get_clock().now().nanoseconds - taken_ns) / SECOND if taken_ns else math.nan
         self._outputs.publish_overlay(tracked.image, snapshot, tracked.header, self._clicks.first_corner)
         self._targets.settle()
@@ -172,7 +177,8 @@ class TrackerSession:
         now = self._node.get_clock().now()
         snapshot = self._targets.without_frames(now.nanoseconds, time.monotonic_ns() - newest.arrival_ns)
         if snapshot.targets:
-            self._outputs.publish(snapshot, Header(stamp=now.to_msg(), frame_id=newest.header.frame_id))
+            header = Header(stamp=now.to_msg(), frame_id=newest.header.frame_id)
+            self._outputs.publish(snapshot, header, self._settings.world_frame)
             # Or a viewer would go on showing a still target as tracked.
             self._outputs.publish_overlay(newest.image, snapshot, newest.header, self._clicks.first_corner)
         self._diagnostics.note_snapshot(snapshot, is_silent=True)

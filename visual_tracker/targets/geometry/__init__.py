@@ -1,1 +1,1 @@
-"""From a box to a bearing and a range: the lens, depth, and the target's size."""
+"""From a box to a bearing, a range and a place in the world: the lens, depth, size, transforms and a filter."""

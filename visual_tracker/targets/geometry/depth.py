@@ -37,6 +37,9 @@ LEAST_FOREGROUND = 0.15
 
 MIDDLE = np.s_[:, 8:24]
 
+NEAR_EXPECTED = 0.45
+"""Metres."""
+
 JUMP = 1.15
 """A reading this much farther than the last may be of the background."""
 
@@ -63,6 +66,12 @@ def target_depth(depth: Array, box: Box, last: float = math.nan) -> float:
         return math.nan
     beside = float(np.fmin(_nearest_surface(left), _nearest_surface(right)))
     return beside if last / JUMP < beside < last * JUMP else nearest
+
+
+def depth_near(depth: Array, box: Box, expected: float) -> float:
+    """The depth of a target that shows in its box past something nearer, at about the depth that is expected."""
+    inside = _samples(depth, box)
+    return _nearest_surface(np.where(np.abs(inside - expected) < NEAR_EXPECTED, inside, np.nan))
 
 
 def _samples(depth: Array, box: Box) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 
 from visual_tracker.stamps import SECOND
 from visual_tracker.targets.geometry.lens import ASPECT_TOLERANCE
-from visual_tracker.targets.snapshot import Snapshot
+from visual_tracker.targets.snapshot import Sighting, Snapshot
 from visual_tracker.targets.stream.history import History, PastFrame
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box, overlap
@@ -37,6 +37,12 @@ ALIGN_IT = (
 class Depth(NamedTuple):
     stamp_ns: int
     metres: Array
+
+    def box_of(self, target: Sighting, snapshot: Snapshot) -> Box:
+        # A fast target is elsewhere in a depth image of another moment, and its box would hold only background.
+        shift = np.nan_to_num(target.velocity) * (self.stamp_ns - snapshot.stamp_ns) / SECOND
+        rows, columns = self.metres.shape
+        return target.result.box.moved(*shift).rescaled(columns / snapshot.image_width, rows / snapshot.image_height)
 
 
 class DepthFeed:

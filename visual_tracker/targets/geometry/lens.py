@@ -84,6 +84,15 @@ class Camera:
             exists &= np.hypot(*(self._project(rays) - sensor.reshape(-1, 2)).T) < ROUND_TRIP
         return np.where(exists[:, None], rays, np.nan)
 
+    def pixel(self, point: Array, image_width: int, image_height: int) -> Array:
+        """Where a point in the optical frame appears. One behind the camera is far outside the image, on its side."""
+        ray = point[:2] / max(point[2], math.hypot(*point[:2]) / MAX_SLOPE, 1e-9)
+        if self._distortion.any() and math.hypot(*ray) < self._widest_slope:
+            sensor = self._project(ray[None])[0]
+        else:
+            sensor = self._matrix[:2] @ (*ray, 1)
+        return (sensor + 0.5 - self._offset) / self._scale(image_width, image_height)
+
     def focal_length(self, image_width: int, image_height: int) -> float:
         """In the image's pixels."""
         return float(self._matrix[1, 1] / self._scale(image_width, image_height)[1])

@@ -1,19 +1,23 @@
-"""Bearing and range of targets. Where a range could be too long, and so lead to a collision, it is NaN."""
+"""Where targets are. Where a range could be too long, and so lead to a collision, it is NaN."""
 
 from __future__ import annotations
 
 import contextlib
 import dataclasses
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from visual_tracker.targets.geometry.depth import depth_near
 from visual_tracker.targets.geometry.depth_feed import Depth, DepthFeed
 from visual_tracker.targets.geometry.lens import Camera
-from visual_tracker.targets.geometry.ranging import RangeFinder
-from visual_tracker.targets.snapshot import Place, Sighting, Snapshot
+from visual_tracker.targets.geometry.ranging import RangeFinder, Reading
+from visual_tracker.targets.geometry.world import World
+from visual_tracker.targets.geometry.world_track import Observation
+from visual_tracker.targets.snapshot import Forecast, Place, Sighting, Snapshot
 from visual_tracker.vision.arrays import Array
 
 DEPTH_TOLERANCE = 0.1
@@ -50,6 +54,8 @@ class Geometry:
         self.depth_is_aligned = depth_is_aligned
         self.problem = ""
         """Why a target that was seen in the last frame has no bearing or range, or why an input was set aside."""
+        self.world = World()
+        """Give its `transforms` the messages of /tf and /tf_static, and targets get a `world` too."""
         self._camera: Camera | None = None
         self._camera_problem = ""
         self._depths = DepthFeed()
@@ -68,6 +74,14 @@ class Geometry:
             return self._camera.focal_length(image_width, image_height) if self._camera else None
         return None
 
+    def forecast(self, stamp_ns: int, frame_id: str, image_width: int, image_height: int) -> dict[int, Forecast]:
+        """For `TargetSet.update`: what the camera's known motion has done to each target by a new frame."""
+        with contextlib.suppress(ValueError):
+            if camera := self._camera:
+                to_pixel = functools.partial(camera.pixel, image_width=image_width, image_height=image_height)
+                return self.world.forecast(stamp_ns, frame_id, to_pixel)
+        return {}
+
     def add_depth(self, stamp_ns: int, size: int, decode: Callable[[], Array], frame_id: str = "") -> None:
         """Take a depth image of `size` bytes. `decode` gives metres, and is called only if it is used."""
         self._depths.add(stamp_ns, size, decode, frame_id)
@@ -76,21 +90,24 @@ class Geometry:
         """Whether the last frame has a depth image of its own, and the frame with this stamp has none yet."""
         return self._depths.expects(stamp_ns)
 
-    def locate(self, snapshot: Snapshot, frame_id: str = "") -> Snapshot:
-        """The snapshot with each target's `place` filled in. Call it for every frame, with the image's `frame_id`."""
+    def locate(self, snapshot: Snapshot, frame_id: str = "", taken_ns: int | None = None) -> Snapshot:
+        """The snapshot with each target's `place` and `world`. Call it for every frame, with the image's `frame_id`.
+
+        `taken_ns` is the frame's time on the transforms' clock, if its stamp is not.
+        """
         self.problem = self._camera_problem
         camera = self._camera
         depth = self._depth_for(snapshot, frame_id) if camera else None
         self._depths.finish(snapshot.stamp_ns)
         self._finders = {target.id: self._finders.get(target.id) or RangeFinder() for target in snapshot.targets}
+        self.world.advance(snapshot, frame_id, snapshot.stamp_ns if taken_ns is None else taken_ns)
         if camera is None:
             return snapshot
         try:
-            places = [self._place(camera, target, snapshot, depth) for target in snapshot.targets]
+            targets = [self.world.place(*self._placed(camera, target, snapshot, depth)) for target in snapshot.targets]
         except ValueError as error:
             self.problem = str(error)
             return snapshot
-        targets = (dataclasses.replace(old, place=place) for old, place in zip(snapshot.targets, places, strict=True))
         return dataclasses.replace(snapshot, targets=tuple(targets))
 
     def _depth_for(self, snapshot: Snapshot, frame_id: str) -> Depth | None:
@@ -105,35 +122,44 @@ class Geometry:
             return None
         return depth
 
-    def _place(self, camera: Camera, target: Sighting, snapshot: Snapshot, depth: Depth | None) -> Place:
+    def _placed(
+        self, camera: Camera, target: Sighting, snapshot: Snapshot, depth: Depth | None
+    ) -> tuple[Sighting, Observation]:
         size = snapshot.image_width, snapshot.image_height
         box = target.result.box.clipped(*size)  # A calibration says nothing of what is outside the image.
         outline = (OUTLINE * (box.width, box.height) + (box.x, box.y)).reshape(-1, 2)
         motion = np.outer((0, RATE_STEP), np.nan_to_num(target.velocity)) + box.centre
         rays = camera.rays(np.concatenate([outline, motion]), *size)
-        x, y, ray_height = _extent(rays[:-2].reshape(OUTLINE.shape))
+        x, y, ray_width, ray_height = _extent(rays[:-2].reshape(OUTLINE.shape))
         rates = np.subtract(_bearing(*rays[-1]), _bearing(*rays[-2])) / RATE_STEP
         yaw_rate, pitch_rate = target.velocity if math.isnan(target.velocity[0]) else rates.tolist()
-        z, problem = math.nan, ""
+        reading = Reading()
         if target.claimed and np.isnan(rays).any():
-            problem = NO_RAY
+            reading = Reading(problem=NO_RAY)
         elif target.claimed and ray_height > 0:
             finder = self._finders[target.id]
-            z, problem = finder.distance_ahead(target, snapshot, depth, self.target_height, ray_height / box.height)
+            reading = finder.distance_ahead(target, snapshot, depth, self.target_height, ray_height / box.height)
+        z = reading.metres
+        if target.claimed and self.target_height and not reading.is_from_depth:
+            z = min(z, self.world.floor_limit(rays[:-2], (x, y)))
         if (self._depths.has_begun and depth is None) or not z < FARTHEST:
             z = math.nan
-        self.problem = self.problem or problem
-        return Place(*_bearing(x, y), yaw_rate, pitch_rate, z * math.hypot(x, y, 1), (z * x, z * y, z))
+        self.problem = self.problem or reading.problem
+        place = Place(*_bearing(x, y), yaw_rate, pitch_rate, z * math.hypot(x, y, 1), (z * x, z * y, z))
+        seen = Observation((abs(ray_width), ray_height), reading.is_from_depth)
+        if depth and reading.is_from_depth:
+            seen = seen._replace(depth_near=functools.partial(depth_near, depth.metres, depth.box_of(target, snapshot)))
+        return dataclasses.replace(target, place=place), seen
 
 
-def _extent(edges: Array) -> tuple[float, float, float]:
-    """The centre's x and y, and the height, at unit distance, of a target whose box's OUTLINE has these rays."""
+def _extent(edges: Array) -> tuple[float, float, float, float]:
+    """The centre's x and y, the width and the height at unit distance, from the rays of a box's OUTLINE."""
     # A lens bends the target's edges, and the box touches each only where it bulges furthest.
     left, right, top, bottom = edges[0, :, 0].max(), edges[1, :, 0].min(), edges[2, :, 1].max(), edges[3, :, 1].min()
     x, y = float(left + right) / 2, float(top + bottom) / 2
     # A pointed target is taller than that, but no taller than its box is on the upright through its centre.
     tallest = np.interp(x, *edges[3].T) - np.interp(x, *edges[2].T)
-    return x, y, float(np.maximum(bottom - top, tallest / LONGEST_RANGE))
+    return x, y, float(right - left), float(np.maximum(bottom - top, tallest / LONGEST_RANGE))
 
 
 def _bearing(x: float, y: float) -> tuple[float, float]:

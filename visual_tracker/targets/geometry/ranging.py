@@ -5,9 +5,6 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from visual_tracker.stamps import SECOND
 from visual_tracker.targets.geometry.depth import target_depth
 from visual_tracker.targets.geometry.depth_feed import Depth
 from visual_tracker.targets.geometry.size import ApparentSize
@@ -40,6 +37,7 @@ WRONG_UNITS = "Depth must be millimetres in 16UC1, or metres in 32FC1"
 class Reading(NamedTuple):
     metres: float = math.nan
     problem: str = ""
+    is_from_depth: bool = False
 
 
 class RangeFinder:
@@ -92,11 +90,7 @@ class RangeFinder:
         return slope * (1 + min(FORESHORTENING * max(slope - self._close_slope, 0.0), MOST_FORESHORTENING))
 
     def _from_depth(self, target: Sighting, snapshot: Snapshot, depth: Depth, by_size: float) -> Reading:
-        # A fast target is elsewhere in a depth image of another moment, and its box would hold only background.
-        shift = np.nan_to_num(target.velocity) * (depth.stamp_ns - snapshot.stamp_ns) / SECOND
-        rows, columns = depth.metres.shape
-        box = target.result.box.moved(*shift).rescaled(columns / snapshot.image_width, rows / snapshot.image_height)
-        metres = target_depth(depth.metres, box, self._last_depth)
+        metres = target_depth(depth.metres, depth.box_of(target, snapshot), self._last_depth)
         if math.isnan(metres):
             return Reading(problem=NO_READING)
         if metres > FARTHEST_DEPTH:
@@ -104,7 +98,7 @@ class RangeFinder:
         if metres > MOST_DISAGREEMENT * by_size:
             return Reading(problem=f"depth puts the target much farther than target_height does. {WRONG_UNITS}")
         self._last_depth = metres
-        return Reading(metres)
+        return Reading(metres, is_from_depth=True)
 
 
 def _share_in_box(target: Sighting, snapshot: Snapshot, target_height: float) -> float:

@@ -1,0 +1,63 @@
+"""Position, velocity and following in the test world, with noise and drifting odometry.
+
+scripts/with-ros python3 benchmarks/world_frame.py watch chase spin
+"""
+
+import argparse
+
+import numpy as np
+from node_bench import print_row
+
+from support import world_trials as trials
+from visual_tracker.threads import limit_opencv_threads
+
+
+def watch(seeds, **options):
+    print_row(
+        "Person",
+        "Estimated (%)",
+        "Position, 95th percentile (m)",
+        "Worst",
+        "Velocity, 95th percentile (m/s)",
+        "Worst",
+        "In the 95% ellipse (%)",
+    )
+    for behaviour in ("stands", "walks", "is crossed"):
+        runs = [trials.errors(trials.watch(seed, behaviour, **options)) for seed in seeds]
+        position, is_inside, velocity, is_estimated = map(np.concatenate, zip(*runs, strict=True))
+        figures = (f"{np.percentile(each, share):.2f}" for each in (position, velocity) for share in (95, 100))
+        print_row(behaviour, 100 * is_estimated.mean(), *figures, 100 * is_inside.mean())
+
+
+def chase(seeds, **options):
+    print_row("Camera", "Runs", "Always within 0.3 m at 1 m/s", "Median of their worst errors (m)", "Nearest (m)")
+    for mount in trials.MOUNTS:
+        runs = [trials.chase(seed, mount, **options) for seed in seeds]
+        worst = np.array([trials.worst_gap(steps) for steps in runs])
+        nearest = min(step.truth.distance for steps in runs for step in steps)
+        print_row(mount, len(runs), np.sum(worst < 0.3), f"{np.median(worst):.2f}", f"{nearest:.2f}")
+
+
+def spin(seeds, **options):
+    print_row("Transforms", "Runs", "Held, or back within two frames")
+    for transforms in (True, False):
+        missed = [trials.frames_missed(trials.spin(seed, transforms=transforms, **options)) for seed in seeds]
+        print_row(transforms, len(missed), np.less_equal(missed, 2).sum())
+
+
+def main():
+    parts = {part.__name__: part for part in (watch, chase, spin)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("--first", type=int, default=1000, help="seed")
+    parser.add_argument("--runs", type=int, default=10, help="for each row")
+    parser.add_argument("--no-depth", action="store_true", help="take the range from the person's height")
+    options = parser.parse_args()
+    limit_opencv_threads()
+    for part in options.parts:
+        parts[part](range(options.first, options.first + options.runs), depth=not options.no_depth)
+        print()
+
+
+if __name__ == "__main__":
+    main()

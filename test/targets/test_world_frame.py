@@ -1,0 +1,86 @@
+"""Targets in the world frame. benchmarks/world_frame.py runs the same trials on many more seeds."""
+
+import math
+
+import numpy as np
+import pytest
+
+from support import world_trials as trials
+from support.world import Person, World, door, follow, room
+from visual_tracker.ros.steering import FollowSettings
+from visual_tracker.trackers import State
+
+
+def stand(step):
+    return 0.0, 0.0, 0.0
+
+
+def test_a_walker_is_placed_while_the_base_sways_and_a_stranger_crosses():
+    errors = trials.errors(trials.watch(0, "is crossed", seconds=6))
+    assert errors.is_estimated.mean() > 0.8
+    assert errors.position.max() < 0.25
+    assert np.percentile(errors.velocity, 90) < 0.2
+    assert errors.is_inside.mean() > 0.85
+
+
+def test_one_who_stands_reads_as_standing():
+    assert trials.errors(trials.watch(1, "stands", seconds=4)).velocity.max() < 0.1
+
+
+@pytest.mark.parametrize("mount", ["pan head", "offset"])
+def test_the_robot_keeps_its_distance_at_walking_pace(mount):
+    steps = trials.chase(0, mount, seconds=7)
+    assert trials.worst_gap(steps) < 0.3
+    assert min(step.truth.distance for step in steps) > 1.6
+
+
+def test_a_nearer_thing_in_the_box_is_an_occlusion_that_stops_the_robot():
+    def pole(view, time):
+        if time > 1:
+            x = round(view.truths[0].box.centre[0])
+            view.depth[:, x - 12 : x] = 1.2
+
+    steps = follow(World([Person([(0, 2.5, 0), (5, 6, 0)])]), 4, depth=True, spoil=pole, transforms=True)
+    covered = [step for step in steps if step.time > 1.05]
+    assert {(step.target.result.state, step.command.speed) for step in covered} == {(State.INTERFERED, 0)}
+    assert all(step.target.result.interference.occlusion and step.target.place.range < 1.3 for step in covered)
+    assert covered[-1].target.interference_duration > 2.5
+    assert trials.errors(covered).is_estimated.all()
+    assert trials.errors(covered).position.max() < 0.35
+
+
+def test_a_leap_into_the_distance_gives_no_range_until_it_has_lasted():
+    def leap(view, time):
+        view.depth[:] += 2 * (time > 1)
+
+    steps = follow(World([Person([(0, 3, 0)])]), 3.5, depth=True, spoil=leap, transforms=True, drive=stand)
+    assert all(math.isnan(step.target.place.range) for step in steps if 1.05 < step.time < 2.9)
+    assert steps[-1].target.world.position[0] == pytest.approx(5, abs=0.2)
+
+
+def test_one_who_darts_off_and_back_is_not_taken_for_a_cover():
+    walker = Person([(1, 3, 0), (2, 4.5, 0.3), (3, 3, 0.6)])
+    steps = follow(World([walker]), 4, depth=True, transforms=True, drive=stand)
+    assert trials.errors(steps).is_estimated.all()
+    assert trials.errors(steps).position.max() < 0.35
+
+
+def test_the_floor_limits_the_range_of_one_who_was_chosen_crouching():
+    def ratios(transforms):
+        world = World([Person([(0, 3, 0)], facing=180, crouch=[(0, 0.9)])])
+        return [step.target.place.range / step.truth.range for step in follow(world, 1, transforms=transforms)]
+
+    assert min(ratios(False)) > 1.3
+    assert ratios(True) == pytest.approx([1] * 15, abs=0.15)
+
+
+def test_if_asked_the_robot_turns_toward_a_lost_target_for_a_while_but_does_not_drive():
+    def slide(time):
+        return 0, 0 if time > 1 else 9, 0
+
+    world = World([Person([(0, 4, 1), (3, 4, 3)])], [*room(), *door(2.5, -1, 4, shift=slide)])
+    steps = follow(world, 3, depth=True, transforms=True, settings=FollowSettings(search_time=1))
+    lost = [step for step in steps if not step.target.claimed]
+    assert len(lost) > 20
+    assert all(step.command.speed == 0 for step in lost)
+    assert all((step.command.turn_rate > 0) == (step.target.time_since_seen < 1) for step in lost)
