@@ -34,11 +34,8 @@ def graphs():
 
     @contextlib.contextmanager
     def new_graph():
-        with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
-            graph = stack.enter_context(harness.Graph(context, Path(folder)))
+        with tempfile.TemporaryDirectory() as folder, harness.Graph(context, Path(folder), shows_logs=False) as graph:
             yield graph
-            with contextlib.redirect_stdout(None):  # The nodes' logs are shown only after a failure.
-                stack.close()
 
     with harness.private_domain() as context:
         yield new_graph

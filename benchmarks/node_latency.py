@@ -1,6 +1,6 @@
 """The time from publishing an image to receiving its box; also under overload, and the CPU used while idle.
 
-scripts/with-ros python3 benchmarks/node_latency.py 640x480 1280x720 overload idle
+scripts/with-ros python3 benchmarks/node_latency.py 640x480 1280x720 overload idle transforms
 """
 
 import sys
@@ -8,15 +8,31 @@ import time
 from pathlib import Path
 
 import numpy as np
-from node_bench import EIGHT_TARGETS, HD, VGA, cpu_seconds, loop, new_parser, print_row, raw_messages, run_parts, stream
+from node_bench import (
+    EIGHT_TARGETS,
+    HD,
+    LOOP_FRAMES,
+    VGA,
+    cpu_seconds,
+    loop,
+    new_parser,
+    print_row,
+    raw_messages,
+    run_parts,
+    stream,
+)
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, Image
 
 from support.tracker_rig import Rig, camera_info
+from support.world import Robot
+from support.world.nodes import OWN_TRANSFORMS, Broadcaster
+from support.world.robot import HEAD_FRAME
 
 RATE = 30
 OVERLOAD_RATE = 200
 REFERENCE = Path(__file__).with_name("reference_node.py")
+TRANSFORM_SENDER = Path(__file__).with_name("transform_sender.py")
 
 
 def latency(new_graph, options, size):
@@ -66,11 +82,44 @@ def idle(new_graph, options):
             rig.show(pictures[0])
 
 
+def transforms(new_graph, options):
+    """With and without /tf, by turns. The target has a range, so that the filter and its outputs count too."""
+    pictures, (box,) = loop(VGA)
+    frames, robot, rounds = raw_messages(pictures), Robot(), {False: [], True: []}
+    with new_graph() as graph:
+        rig = Rig(
+            graph, {"tracker": options.tracker, "initial_box": list(box), "target_height": 0.3}, remap=OWN_TRANSFORMS
+        )
+        inputs = [(rig.connect(CameraInfo, "camera_info"), [camera_info(VGA)]), (rig.camera, frames)]
+        Broadcaster(graph).send([(HEAD_FRAME, "optical", robot.fixed_links()[0][2])])
+        for is_busy in [False, True] * 3:
+            sender = is_busy and graph.run(
+                [sys.executable, TRANSFORM_SENDER, "--ros-args", "-r", f"__ns:={graph.namespace}"]
+            )
+            if sender:
+                graph.wait_for_log(sender, "sending")
+            cpu, start = cpu_seconds(rig.node), time.monotonic()
+            times, _ = stream(
+                graph, inputs, LOOP_FRAMES * max(round(options.seconds * RATE / 3 / LOOP_FRAMES), 1), RATE
+            )
+            rounds[is_busy].append(
+                (np.nanmedian(times), 100 * (cpu_seconds(rig.node) - cpu) / (time.monotonic() - start))
+            )
+            if sender:
+                rig.diagnosis(lambda _, values: values["world frame"] == "odom")
+                sender.interrupt()
+    print_row("/tf", "Median (ms)", "CPU (% of a core)")
+    for is_busy, figures in rounds.items():
+        latency, load = np.median(figures, axis=0)
+        print_row("200 Hz" if is_busy else "silent", f"{latency:.2f}", load)
+
+
 PARTS = {
     "640x480": lambda *arguments: latency(*arguments, VGA),
     "1280x720": lambda *arguments: latency(*arguments, HD),
     "overload": overload,
     "idle": idle,
+    "transforms": transforms,
 }
 
 

@@ -16,6 +16,7 @@ ARGUMENTS = {
     "image_topic": ("", "A running camera's image topic; no camera is started then"),
     "camera_info_topic": ("", "Its CameraInfo; the image topic's sibling if empty"),
     "depth_topic": ("", "A depth image aligned to it"),
+    "detections_topic": ("", "A detector's vision_msgs/Detection2DArray"),
     "image_transport": ("", "raw or compressed"),
     "source": ("", "For camera_node: a camera's number or device, a URL, a video or a folder; the demo scene if empty"),
     "calibration_file": ("", "For camera_node: a file from camera_calibration, OpenCV or Kalibr"),
@@ -29,6 +30,7 @@ ARGUMENTS = {
     "tracker": ("", "The tracker's name, such as kcf"),
     "initial_box": ("", "x,y,width,height of a target in the first frame"),
     "target_height": ("", "Metres, for a range without a depth image"),
+    "world_frame": ("", "The fixed frame for the targets' positions and velocities; odom if empty"),
     "use_arrival_time": ("", "true for a camera whose stamps are off, as usb_cam 0.8.1's are"),
     "params_file": (str(CONFIG / "tracker.yaml"), "The tracker node's parameters; arguments that are given win"),
     "autostart": ("", "false leaves the tracker to a lifecycle manager"),
@@ -41,8 +43,8 @@ ARGUMENTS = {
 CLOCKS = ("use_sim_time", "use_arrival_time")
 CAMERA_ONLY = ("source", "calibration_file", "field_of_view", "width", "height", "pixel_format")
 CAMERA_PARAMETERS = (*CAMERA_ONLY, "rate", "loop", "use_sim_time")
-TRACKER_PARAMETERS = ("tracker", "initial_box", "image_transport", "target_height", "autostart", *CLOCKS)
-REMAPPINGS = {"image": "image_topic", "camera_info": "camera_info_topic", "depth": "depth_topic"}
+TRACKER_PARAMETERS = ("tracker", "initial_box", "image_transport", "target_height", "world_frame", "autostart", *CLOCKS)
+REMAPPINGS = {topic: f"{topic}_topic" for topic in ("image", "camera_info", "depth", "detections")}
 SWITCHES = ("loop", "start_tracker", "autostart", *CLOCKS)
 NUMBERS = {"field_of_view": float, "target_height": float, "rate": float, "width": int, "height": int}
 

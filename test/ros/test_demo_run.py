@@ -30,3 +30,11 @@ def test_an_interrupted_demo_ends_its_nodes_and_keeps_the_earlier_video(graph, t
     assert run.interrupt() == 130
     assert [Path("/proc", node).exists() for node in nodes] == [False, False]
     assert (tmp_path / "demo.mp4").read_text() == "earlier"
+
+
+def test_the_following_demo_films_the_camera_beside_a_view_from_above(graph, tmp_path):
+    run = graph.run([sys.executable, Path(__file__).parents[2] / "scripts/follow_demo.py"])
+    assert run.wait(300) == 0
+    assert 2.2 < float(re.search(r"ended at ([\d.]+) m", run.log)[1]) < 2.8
+    with open_source(tmp_path / "follow.mp4") as video:
+        assert next(iter(video)).image.shape == (360, 960, 3)

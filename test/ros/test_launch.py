@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from geometry_msgs.msg import Twist
 from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import parameter_value_to_python
 from rclpy.qos import QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
@@ -71,6 +72,33 @@ def test_it_attaches_to_a_robots_camera_and_keeps_the_users_settings(graph, tmp_
 
 
 @needs_launch
+def test_one_line_follows_a_target(graph):
+    commands = graph.record(Twist, "wheels")
+    launcher = launch(
+        graph,
+        "follow",
+        source="demo",
+        rate=10,
+        cmd_vel_topic="wheels",
+        distance=1,
+        max_speed=0.25,
+        environment={"DISPLAY": "", "WAYLAND_DISPLAY": ""},
+    )
+    graph.wait_until(lambda: commands and commands[-1].linear.x == 0.25, "the robot to drive")
+    assert launcher.interrupt() == 0
+    assert launcher.log.count("process has finished cleanly") == 3
+
+
+@needs_launch
+def test_with_a_detector_the_bridge_chooses_the_target(graph):
+    launcher = launch(graph, "follow", image_topic="image", detections_topic="people", class_id=0, base_frame="chassis")
+    graph.wait_until(lambda: graph.node.count_subscribers("people"), "the bridge")
+    graph.wait_for_log(launcher, "class_id='0'")
+    graph.wait_for_log(launcher, "frame_id='chassis'")
+    assert "select_target" not in launcher.log
+
+
+@needs_launch
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -78,6 +106,8 @@ def test_it_attaches_to_a_robots_camera_and_keeps_the_users_settings(graph, tmp_
         ({"source": "0", "image_topic": "image"}, "not both"),
         ({"field_of_view": "70", "image_topic": "image"}, "or field_of_view for camera_node; not both"),
         ({"source": "htp:/admin:hunter2@camera"}, "no such file, folder or device"),
+        ({"file": "follow"}, "give image_topic for a camera that is running"),
+        ({"file": "follow", "image_topic": "image", "distance": "far"}, "distance must be a number"),
         ({"file": "replay", "bag": "absent", "image_topic": "image"}, "bag 'absent' does not exist"),
     ],
 )

@@ -86,7 +86,9 @@ class Process(subprocess.Popen):
 class Graph:
     """Relative names resolve in `namespace`, for the probe `node` and for the nodes that it starts."""
 
-    def __init__(self, context, folder):
+    def __init__(self, context, folder, shows_logs=True):
+        """Without `shows_logs`, the nodes' logs are printed only after an error."""
+        self._shows_logs = shows_logs
         self.namespace = f"/test_{next(_graph_numbers)}"
         self.node = rclpy.create_node("probe", namespace=self.namespace, context=context)
         self._executor = SingleThreadedExecutor(context=context)
@@ -97,10 +99,11 @@ class Graph:
     def __enter__(self):
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, _, error, __):
         for process in self._processes:
             process.interrupt()
-            print(f"--- {' '.join(process.args)}\n{process.log[-5000:]}")  # shown when the test fails
+            if self._shows_logs or isinstance(error, Exception):
+                print(f"--- {' '.join(process.args)}\n{process.log[-5000:]}")  # shown when the test fails
         self._executor.shutdown()
         self.node.destroy_node()
 

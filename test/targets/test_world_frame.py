@@ -1,14 +1,20 @@
 """Targets in the world frame. benchmarks/world_frame.py runs the same trials on many more seeds."""
 
 import math
+from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 
 from support import world_trials as trials
-from support.world import Person, World, door, follow, room
+from support.world import Mount, Person, Robot, Sensor, World, door, follow, room
+from support.world.messages import header, tf_message
 from visual_tracker.ros.steering import FollowSettings
-from visual_tracker.trackers import State
+from visual_tracker.targets import Geometry, Sighting, Snapshot
+from visual_tracker.targets.geometry.lens import Camera
+from visual_tracker.targets.geometry.registration import registered
+from visual_tracker.trackers import Result, State
 
 
 def stand(step):
@@ -72,6 +78,30 @@ def test_the_floor_limits_the_range_of_one_who_was_chosen_crouching():
 
     assert min(ratios(False)) > 1.3
     assert ratios(True) == pytest.approx([1] * 15, abs=0.15)
+
+
+@pytest.mark.parametrize("north", [-0.9, 0, 0.9])
+def test_unaligned_depth_is_registered_through_its_own_calibration(north):
+    person, apart = Person([(0, 2.5, north)]), np.eye(4)
+    apart[0, 3] = 0.3
+    colour = World([person])
+    wide = World([person], robot=Robot(Mount(left=-0.3)), sensor=Sensor((848, 480), 90))
+    view, depth, geometry = colour.view(), wide.view().depth, Geometry()
+    geometry.set_camera(colour.sensor.info())
+    geometry.set_depth_camera(SimpleNamespace(header=header(0, "depth"), **vars(wide.sensor.info())))
+
+    def located(stamp_ns):
+        geometry.add_depth(stamp_ns, depth.nbytes, lambda: depth, "depth")
+        target = Sighting(1, Result(view.truths[0].box, State.TRACKING, 1.0))
+        return geometry.locate(Snapshot(stamp_ns, *colour.sensor.size, 1, (target,)), "colour").targets[0].place
+
+    assert math.isnan(located(1).range)
+    assert "a transform between the two frames" in geometry.problem
+    geometry.world.transforms.add(tf_message([("colour", "depth", apart)]), static=True)
+    assert located(2).range == pytest.approx(view.truths[0].range - 0.12, abs=0.08)  # to their front
+    redrawn = registered(depth, Camera(wide.sensor.info()), apart, Camera(colour.sensor.info()), colour.sensor.size)
+    is_person = cv2.resize(redrawn, colour.sensor.size, interpolation=cv2.INTER_NEAREST)[:280] < 2.7
+    assert np.argwhere(is_person).mean(axis=0) == pytest.approx(np.argwhere(view.labels[:280]).mean(axis=0), abs=4)
 
 
 def test_if_asked_the_robot_turns_toward_a_lost_target_for_a_while_but_does_not_drive():

@@ -87,6 +87,7 @@ def test_the_node_publishes_the_target_in_the_world_and_track_equals_it(graph, t
     assert rig.select(scene.box.split(",")).success
     for count, (moving, _, image) in enumerate(scene.frames, 1):
         broadcaster.send(*moving)
+        rig.remove(9)  # Its answer shows that the node has what was sent before.
         rig.camera.publish(image)
         graph.wait_until(lambda count=count: len(odometry) == count, "the odometry")
 

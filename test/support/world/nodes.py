@@ -34,7 +34,7 @@ class Broadcaster:
     """A robot's transforms, for as many `listeners` as were started with OWN_TRANSFORMS."""
 
     def __init__(self, graph, listeners=1):
-        self._graph = graph
+        self._graph, self._heard = graph, set()
         self._fixed = graph.publisher(
             TFMessage, "tf_static", QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         )
@@ -43,10 +43,12 @@ class Broadcaster:
             graph.wait_until(lambda each=publisher: each.get_subscription_count() >= listeners, "the listeners")
 
     def send(self, links, stamp_ns=None):
-        """Static without a stamp. It returns when they have arrived."""
+        """Static without a stamp. The first of each kind is awaited; an acknowledgement can take seconds."""
         publisher = self._fixed if stamp_ns is None else self._moving
         publisher.publish(tf_message(links, stamp_ns or 0, ROS_MESSAGES))
-        self._graph.await_delivery(publisher)
+        if publisher.topic_name not in self._heard:
+            self._graph.await_delivery(publisher)
+            self._heard.add(publisher.topic_name)
 
 
 def follow_through_nodes(

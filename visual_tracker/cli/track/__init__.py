@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     bag.add_argument(
         "--image-geometry", metavar="KIND", help="raw or rectified (default: rectified if the topic's name has 'rect')"
     )
-    bag.add_argument("--depth", metavar="TOPIC", help="depth aligned with the image, for range")
+    bag.add_argument("--depth", metavar="TOPIC", help="a depth image, for range")
     bag.add_argument("--target-height", metavar="METRES", help="for range without depth")
     bag.add_argument("--world-frame", metavar="FRAME", help="add position and velocity in this frame, by /tf")
 

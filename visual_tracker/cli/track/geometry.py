@@ -31,6 +31,7 @@ class BagGeometry(Geometry):
         self.world.frame = arguments.world_frame or settings.world_frame
         if isinstance(source, BagSource):
             source.include_camera_info(arguments.camera_info)
+            self.set_depth_camera(source.depth_camera_info())
             if source.camera_info_topic:
                 return
         if arguments.camera_info or arguments.depth or arguments.target_height or arguments.world_frame:

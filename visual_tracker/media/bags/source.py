@@ -21,6 +21,10 @@ CAMERA_INFO_TYPE = "sensor_msgs/msg/CameraInfo"
 _FRAMES_FOR_RATE = 6
 
 
+def _info_topic(image_topic: str) -> str:
+    return image_topic.removesuffix("/compressed").removesuffix("/compressedDepth").rpartition("/")[0] + "/camera_info"
+
+
 class BagSource(FrameSource):
     def __init__(self, path: Path, topic: str | None, decoder: ImageDecoder, depth_topic: str | None = None) -> None:
         self.name = str(path)
@@ -37,12 +41,18 @@ class BagSource(FrameSource):
 
     def include_camera_info(self, topic: str | None = None) -> None:
         """Give frames their CameraInfo: from this topic, or else from the image topic's sibling if the bag has it."""
-        sibling = self.topic.removesuffix("/compressed").rpartition("/")[0] + "/camera_info"
         try:
-            self.camera_info_topic = self.bag.choose_topic([CAMERA_INFO_TYPE], topic or sibling, "--camera-info")
+            self.camera_info_topic = self.bag.choose_topic(
+                [CAMERA_INFO_TYPE], topic or _info_topic(self.topic), "--camera-info"
+            )
         except ValueError:
             if topic:
                 raise
+
+    def depth_camera_info(self) -> Any:
+        """The first CameraInfo beside the depth topic, or None."""
+        entries = self.bag.messages([_info_topic(self.depth_topic)], allow_cut=True) if self.depth_topic else ()
+        return next((entry.message for entry in entries), None)
 
     def frames_from(self, start: int) -> Iterator[Frame]:
         others = [topic for topic in (self.camera_info_topic, self.depth_topic) if topic]

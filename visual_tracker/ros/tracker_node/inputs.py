@@ -37,7 +37,9 @@ class TrackerInputs:
         self.base_topic, image_topic, image_type = transport_topic(
             node, "image", settings.image_transport, "compressed"
         )
-        _, depth_topic, depth_type = transport_topic(node, "depth", settings.depth_transport, "compressedDepth")
+        depth_base, depth_topic, depth_type = transport_topic(
+            node, "depth", settings.depth_transport, "compressedDepth"
+        )
         info_topic = sibling_topic(node, "camera_info", self.base_topic)
         rectified = settings.is_rectified(self.base_topic)
 
@@ -45,6 +47,10 @@ class TrackerInputs:
         self.info = MatchedSubscription(
             node, CameraInfo, info_topic, lambda info: geometry.set_camera(info, rectified), latched=True
         )
+        self._depth_infos = [
+            MatchedSubscription(node, CameraInfo, topic, geometry.set_depth_camera, latched=True)
+            for topic in {f"{depth_base.rpartition('/')[0]}/camera_info"} - {self.info.topic}
+        ]
         self.depth = MatchedSubscription(node, depth_type, depth_topic, self._add_depth, depth=QUEUE)
         self.image = MatchedSubscription(
             node,
@@ -58,13 +64,13 @@ class TrackerInputs:
 
     def match(self) -> None:
         was_best_effort = self.image.is_best_effort
-        for subscription in (self.info, self.depth, self.image):
+        for subscription in (self.info, *self._depth_infos, self.depth, self.image):
             subscription.match()
         if self.image.is_best_effort and not was_best_effort:
             self._node.get_logger().info(f"Subscribed to {self.image.topic} as best effort, to match its publisher")
 
     def destroy(self) -> None:
-        for subscription in (self.info, self.depth, self.image):
+        for subscription in (self.info, *self._depth_infos, self.depth, self.image):
             subscription.destroy()
 
     def why_no_frames(self) -> str:

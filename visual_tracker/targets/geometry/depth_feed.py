@@ -30,7 +30,8 @@ GROWN = 1.1
 
 ALIGN_IT = (
     "Use the driver's aligned depth: RealSense's align_depth.enable, Orbbec's depth_registration or DepthAI's "
-    "i_align_depth. If the two do line up, set depth_is_aligned"
+    "i_align_depth. Or publish its own camera_info beside it, and a transform between the two frames. "
+    "If they do line up, set depth_is_aligned"
 )
 
 
@@ -48,7 +49,7 @@ class Depth(NamedTuple):
 class DepthFeed:
     def __init__(self) -> None:
         self.has_begun = False
-        self._history, self._frame_id = History(), ""
+        self._history, self.frame_id = History(), ""
         self._last_stamp_ns: int | None = None
         self._repeat: _Repeat | None = None
 
@@ -56,7 +57,7 @@ class DepthFeed:
         if self._history.frames and stamp_ns <= self._history.frames[-1].stamp_ns:
             self._history = History()
         self._history.add(PastFrame(stamp_ns, stamp_ns, size, decode))
-        self.has_begun, self._frame_id = True, frame_id
+        self.has_begun, self.frame_id = True, frame_id
 
     def expects(self, stamp_ns: int) -> bool:
         return (
@@ -90,7 +91,7 @@ class DepthFeed:
 
     def check_alignment(self, depth: Depth, snapshot: Snapshot, frame_id: str) -> None:
         """Drivers give aligned depth the frame and the shape of the image that it is aligned to."""
-        ours, theirs = frame_id.lstrip("/"), self._frame_id.lstrip("/")
+        ours, theirs = frame_id.lstrip("/"), self.frame_id.lstrip("/")
         if ours and theirs and ours != theirs:
             raise ValueError(f"depth is not aligned: its frame is {theirs}, and the image's is {ours}. {ALIGN_IT}")
         (rows, columns), width, height = depth.metres.shape, snapshot.image_width, snapshot.image_height

@@ -66,6 +66,12 @@ class Camera:
         self._window = np.array([roi.width or info.width, roi.height or info.height], float)
         self._binning = np.array([info.binning_x or 1, info.binning_y or 1], float)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Camera) and self._numbers() == other._numbers()
+
+    def __hash__(self) -> int:
+        return hash(self._numbers())
+
     def rays(self, pixels: Array, image_width: int, image_height: int) -> Array:
         """x/z and y/z in the optical frame for (n, 2) pixels, whose origin is the first pixel's corner.
 
@@ -96,6 +102,10 @@ class Camera:
     def focal_length(self, image_width: int, image_height: int) -> float:
         """In the image's pixels."""
         return float(self._matrix[1, 1] / self._scale(image_width, image_height)[1])
+
+    def _numbers(self) -> bytes:
+        parts = self._matrix, self._distortion, self._sensor, self._offset, self._window, self._binning
+        return b"".join(part.tobytes() for part in parts)
 
     def _scale(self, image_width: int, image_height: int) -> Array:
         """Sensor pixels for each of the image's: the binning, and more if the image was resized since."""

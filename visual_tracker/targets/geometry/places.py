@@ -15,6 +15,8 @@ from visual_tracker.targets.geometry.depth import depth_near
 from visual_tracker.targets.geometry.depth_feed import Depth, DepthFeed
 from visual_tracker.targets.geometry.lens import Camera
 from visual_tracker.targets.geometry.ranging import RangeFinder, Reading
+from visual_tracker.targets.geometry.registration import registered
+from visual_tracker.targets.geometry.transforms import UnlinkedError
 from visual_tracker.targets.geometry.world import World
 from visual_tracker.targets.geometry.world_track import Observation
 from visual_tracker.targets.snapshot import Forecast, Place, Sighting, Snapshot
@@ -59,6 +61,7 @@ class Geometry:
         self._camera: Camera | None = None
         self._camera_problem = ""
         self._depths = DepthFeed()
+        self._depth_info: Any = None
         self._finders: dict[int, RangeFinder] = {}
 
     def set_camera(self, info: Any, rectified: bool = False) -> None:
@@ -67,6 +70,10 @@ class Geometry:
             self._camera, self._camera_problem = Camera(info, rectified), ""
         except ValueError as error:
             self._camera, self._camera_problem = None, str(error)
+
+    def set_depth_camera(self, info: Any) -> None:
+        """Take the depth image's own CameraInfo, by which it is registered if it is not aligned."""
+        self._depth_info = info
 
     def focal_length(self, image_width: int, image_height: int) -> float | None:
         """In pixels, for `TargetSet.update`; None without a camera_info that fits the image."""
@@ -97,10 +104,11 @@ class Geometry:
         """
         self.problem = self._camera_problem
         camera = self._camera
-        depth = self._depth_for(snapshot, frame_id) if camera else None
+        taken_ns = snapshot.stamp_ns if taken_ns is None else taken_ns
+        depth = self._depth_for(camera, snapshot, frame_id, taken_ns) if camera else None
         self._depths.finish(snapshot.stamp_ns)
         self._finders = {target.id: self._finders.get(target.id) or RangeFinder() for target in snapshot.targets}
-        self.world.advance(snapshot, frame_id, snapshot.stamp_ns if taken_ns is None else taken_ns)
+        self.world.advance(snapshot, frame_id, taken_ns)
         if camera is None:
             return snapshot
         try:
@@ -110,16 +118,26 @@ class Geometry:
             return snapshot
         return dataclasses.replace(snapshot, targets=tuple(targets))
 
-    def _depth_for(self, snapshot: Snapshot, frame_id: str) -> Depth | None:
+    def _depth_for(self, camera: Camera, snapshot: Snapshot, frame_id: str, taken_ns: int) -> Depth | None:
         if not (self._depths.has_begun and any(target.claimed for target in snapshot.targets)):
             return None
         try:
             depth = self._depths.fresh(snapshot, self.depth_tolerance)
             if not self.depth_is_aligned:
-                self._depths.check_alignment(depth, snapshot, frame_id)
+                depth = self._aligned(depth, camera, snapshot, frame_id, taken_ns)
         except ValueError as error:
             self.problem = str(error)
             return None
+        return depth
+
+    def _aligned(self, depth: Depth, camera: Camera, snapshot: Snapshot, frame_id: str, taken_ns: int) -> Depth:
+        info, source_frame = self._depth_info, self._depths.frame_id
+        if info and info.header.frame_id == source_frame and source_frame.lstrip("/") not in ("", frame_id.lstrip("/")):
+            with contextlib.suppress(UnlinkedError):
+                pose = self.world.transforms.lookup(frame_id, source_frame, taken_ns)
+                size = snapshot.image_width, snapshot.image_height
+                return depth._replace(metres=registered(depth.metres, Camera(info), pose, camera, size))
+        self._depths.check_alignment(depth, snapshot, frame_id)
         return depth
 
     def _placed(
