@@ -41,6 +41,7 @@ def main():
     parser.add_argument("--runs", type=int, default=240)
     parser.add_argument("--box-fault", choices=BOX_FAULTS, default="none", help="spoil the tracker's boxes")
     parser.add_argument("--wander", action="store_true", help="long runs, with range from height, to show drift")
+    parser.add_argument("--transforms", action="store_true", help="give the tracker the robot's odometry and mount")
     parser.add_argument("--sheet", help="save pictures of the last run in this file")
     arguments = parser.parse_args()
     limit_opencv_threads()
@@ -48,7 +49,7 @@ def main():
     groups = collections.defaultdict(list)
     for seed in range(arguments.first, arguments.first + arguments.runs):
         scenario = trial(seed, arguments.wander)
-        steps = scenario.run(arguments.box_fault, keep_images=bool(arguments.sheet))
+        steps = scenario.run(arguments.box_fault, transforms=arguments.transforms, keep_images=bool(arguments.sheet))
         result = score(steps)
         groups[f"{scenario.behaviour}, {'depth' if scenario.depth else 'height'}"].append(result)
         longest = result.ratios.max(initial=0)
