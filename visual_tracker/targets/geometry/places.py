@@ -157,14 +157,15 @@ class Geometry:
         elif target.claimed and ray_height > 0:
             finder = self._finders[target.id]
             reading = finder.distance_ahead(target, snapshot, depth, self.target_height, ray_height / box.height)
-        z = reading.metres
+        z, on_floor = reading.metres, math.inf
         if target.claimed and self.target_height and not reading.is_from_depth:
-            z = min(z, self.world.floor_limit(rays[:-2], (x, y)))
+            on_floor, most = self.world.floor_depths(rays[:-2], (x, y))
+            z = min(z, most)
         if (self._depths.has_begun and depth is None) or not z < FARTHEST:
             z = math.nan
         self.problem = self.problem or reading.problem
         place = Place(*_bearing(x, y), yaw_rate, pitch_rate, z * math.hypot(x, y, 1), (z * x, z * y, z))
-        seen = Observation((abs(ray_width), ray_height), reading.is_from_depth)
+        seen = Observation((abs(ray_width), ray_height), reading.is_from_depth, on_floor)
         if depth and reading.is_from_depth:
             seen = seen._replace(depth_near=functools.partial(depth_near, depth.metres, depth.box_of(target, snapshot)))
         return dataclasses.replace(target, place=place), seen

@@ -61,18 +61,21 @@ class World:
             return target
         return self._tracks[target.id].update(target, seen, self._camera, self._stamp_ns)
 
-    def floor_limit(self, outline: Array, centre: tuple[float, float]) -> float:
-        """The greatest depth at which a target is not in the floor. `outline` is its box's (n, 2) rays.
+    def floor_depths(self, outline: Array, centre: tuple[float, float]) -> tuple[float, float]:
+        """A target's depth if it stands on the floor, and the most that it can be. `outline` is its box's (n, 2) rays.
 
-        Only a limit, because the target may fly or stand on something, and the image may cut off its feet.
+        It is nearer if it flies or stands on something, or if the image cuts off its feet.
         """
         if self._camera is None or not CAMERA_HEIGHTS[0] < self._camera[2, 3] < CAMERA_HEIGHTS[1]:
-            return math.inf
+            return math.inf, math.inf
         rays = np.column_stack([np.vstack([outline, centre]), np.ones(len(outline) + 1)]) @ self._camera[:3, :3].T
         level = np.hypot(rays[:, 0], rays[:, 1])
         drops = -rays[:-1, 2] / np.maximum(level[:-1], 1e-9)
-        drop = drops.max() - FEET_SLACK * np.ptp(drops) - TILT_SLACK
-        return float(self._camera[2, 3] / drop / level[-1]) if drop > 0 and level[-1] > SIDEWAYS else math.inf
+        steepest, slack = float(drops.max()), float(FEET_SLACK * np.ptp(drops)) + TILT_SLACK
+        if not (steepest > slack and level[-1] > SIDEWAYS):
+            return math.inf, math.inf
+        height = float(self._camera[2, 3] / level[-1])
+        return height / steepest, height / (steepest - slack)
 
     def forecast(self, stamp_ns: int, frame_id: str, to_pixel: Callable[[Array], Array]) -> dict[int, Forecast]:
         """ValueError if the camera's pose is unknown."""

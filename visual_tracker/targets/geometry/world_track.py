@@ -49,6 +49,10 @@ DEPTH_ERROR = RangeError(noise=(0.04, 0.0, 0.003), bias=(0.04, 0.0, 0.002))
 """A stereo camera's grows with the square of the range. The constant is a walker's swinging limbs."""
 
 SIZE_ERROR = RangeError(noise=(0.0, 0.04, 0.0), bias=(0.0, 0.08, 0.0))
+SIZE_AND_FLOOR_ERROR = RangeError(noise=(0.0, 0.022, 0.0), bias=(0.0, 0.018, 0.0))
+
+STANDING, FLOOR_WEIGHT = 1.3, 0.6
+"""A target stands on the floor if that puts it under this many times as far as its size does, which errs short."""
 
 
 class Observation(NamedTuple):
@@ -57,6 +61,8 @@ class Observation(NamedTuple):
     extent: tuple[float, float] = (math.nan, math.nan)
     """The box's width and height at unit distance."""
     is_from_depth: bool = False
+    on_floor: float = math.inf
+    """Its depth if it stands on the floor."""
     depth_near: Callable[[float], float] = lambda _: math.nan
     """The depth of a surface in the box that is at about a given depth, or NaN."""
 
@@ -139,13 +145,15 @@ class WorldTrack:
 def _measurement(target: Sighting, seen: Observation, camera: Array, depth: float, doubt: float = 1.0) -> Measurement:
     """`depth` is along the optical axis. `doubt` multiplies the noise across the line of sight."""
     direction, (width, height) = target.place.direction, np.multiply(seen.extent, depth)
+    error = DEPTH_ERROR if seen.is_from_depth else SIZE_ERROR
+    if not target.truncated and seen.on_floor < STANDING * depth:
+        depth, error = depth + FLOOR_WEIGHT * (seen.on_floor - depth), SIZE_AND_FLOOR_ERROR
     distance = depth / direction[2]
     if seen.is_from_depth:
         distance += min(THICKNESS * min(width, height), DEEPEST)
     sight = camera[:3, :3] @ direction
     along = np.outer(sight, sight)
     across = (np.eye(3) - along) * width * height
-    error = DEPTH_ERROR if seen.is_from_depth else SIZE_ERROR
     noise, bias = np.dot(error, (1, distance, distance**2))
     # A box that the image cuts is off-centre, and mostly in height.
     upright = np.diag([0, 0, (CUT_DOUBT * BOX_NOISE * height) ** 2 * target.truncated])
