@@ -13,7 +13,7 @@ import termios
 import numpy as np
 import pytest
 
-from support.photo_stage import START, noisy, render
+from support.photo_stage import START, noisy, render, zoomed
 from support.recordings import (
     BOX,
     FOCAL_LENGTH,
@@ -238,6 +238,18 @@ def test_a_freeze_is_named_and_its_frames_are_lost(tmp_path, capsys):
     assert run("track", write_folder(tmp_path / "run", images), "--box", ",".join(map(str, START))) == 0
     rows, said = capsys.readouterr()
     assert ("TRACKING" in rows.splitlines()[10], "LOST" in rows.splitlines()[-1], "frozen" in said) == (True,) * 3
+
+
+def test_range_stays_right_through_a_zoom_in_a_bag(tmp_path, capsys):
+    entries, zooms = [], (1, 1.4, 2, 2, 1.2)
+    for index, (zoom, image) in enumerate(zip(zooms, image_messages([zoomed(zoom)[0] for zoom in zooms]), strict=True)):
+        info = camera_info(index)
+        info[1].k[[0, 4]] *= zoom
+        entries += [info, image]
+    box = ",".join(map(str, zoomed(1)[1]))
+    assert run("track", write_bag(tmp_path / "run", entries), "--box", box, "--target-height", 1) == 0
+    ranges = [float(row["range"]) for row in csv.DictReader(capsys.readouterr().out.splitlines())]
+    assert ranges == pytest.approx(ranges[:1] * len(zooms), rel=0.08)
 
 
 def test_a_name_that_starts_with_a_tilde_need_not_be_a_users(tmp_path, monkeypatch):

@@ -17,9 +17,9 @@ BRIGHTNESS_BLUR, CHROMA_BLUR = 0.8, 0.4
 """Sigmas, in levels."""
 MAX_CHROMA, CHROMA_GAMMA = 90, 0.6
 """Real colours are mostly faint, so the levels are closest together near grey."""
-INTERIOR = 0.9
+INTERIOR = 0.65
 """The ellipse that counts as the target, in box sizes."""
-CORE = 0.8
+CORE = 0.65
 """The part of a box whose colours are averaged."""
 
 

@@ -27,6 +27,8 @@ RAMP = 1.0
 """Target sides over which a window fades at its edges."""
 REACH = 0.9
 """Sigma, in target sides, of the prior that prefers a window's middle."""
+PLACES, APART = 3, 1.5
+"""Peaks that a window gives, and the box sizes around each in which there is no other."""
 FILTER_STEP, COLOUR_RATE = 1.2, 0.06
 LONG_TERM_RATE, LONG_TERM_EVERY = 0.08, 4
 LONG_TERM_SAY = 0.6
@@ -41,13 +43,15 @@ class Sample(NamedTuple):
 
 
 class Fix(NamedTuple):
-    """The best place in a window."""
+    """A place in a window."""
 
     pose: Pose
+    score: float
+    """What ranks a window's places: both filters, colour, and nearness to the middle."""
     peak: float
-    second_peak: float
+    """The long-term filter's response."""
     foreground: float
-    likeness: float
+    """How much its colours belong to the target, above the window's mean."""
     sample: Sample
     box: Box
     """In the sample's pictures."""
@@ -73,27 +77,29 @@ class CorrelationModel:
         branch._colour = copy.copy(self._colour)
         return branch
 
-    def locate(self, near: Pose, guide: CorrelationModel | None = None) -> Fix:
-        """A `guide`, which is a branch, chooses the place; the cues are this model's all the same."""
+    def locate(self, near: Pose, guide: CorrelationModel | None = None) -> list[Fix]:
+        """The best places, best first. A `guide`, which is a branch, chooses them; this model rates them."""
         sample = self._sample(near, self.window)
-        response, foreground = (
-            self._long_term.respond(sample.spectrum),
-            self._colour.foreground(sample.bins, *self._size),
-        )
+        response = self._long_term.respond(sample.spectrum)
+        foreground = self._colour.foreground(sample.bins, *self._size)
         guiding_foreground = guide._colour.foreground(sample.bins, *self._size) if guide else foreground
         guiding = (guide or self)._short_term.respond(sample.spectrum) + LONG_TERM_SAY * response
-        right, down, _ = find_peak(
-            guiding + (1 + LONG_TERM_SAY) * self._colour_weight * guiding_foreground, self._prior
-        )
+        guiding = guiding / (1 + LONG_TERM_SAY) + self._colour_weight * guiding_foreground
+        (rows, columns), mean_foreground = self.window.grid, cv2.mean(foreground)[0]
+        fixes: list[Fix] = []
+        while len(fixes) < PLACES:
+            right, down, height = find_peak(guiding, self._prior)
+            box = Box.around(columns + right, rows + down, *self._size)
+            row, column = min(round(rows + down), 2 * rows - 1), min(round(columns + right), 2 * columns - 1)
+            peak = float(response[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2].max())
+            pose, score = self.window.moved(near, right / 2, down / 2), height * self._prior.item(row, column)
+            standing_out = foreground.item(row, column) - mean_foreground
+            fixes.append(Fix(pose, score, peak, standing_out, sample, box))
+            _blank(guiding, box.grown(APART))
+        return fixes
 
-        rows, columns = self.window.grid
-        box = Box.around(columns + right, rows + down, *self._size)
-        row, column = min(round(rows + down), 2 * rows - 1), min(round(columns + right), 2 * columns - 1)
-        peak = float(response[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2].max())
-        _blank(response, box)
-        standing_out = foreground.item(row, column) - cv2.mean(foreground)[0]
-        pose, likeness = self.window.moved(near, right / 2, down / 2), self._colour.likeness(sample.bins, box)
-        return Fix(pose, peak, float(response.max()), standing_out, likeness, sample, box)
+    def likeness(self, fix: Fix) -> float:
+        return self._colour.likeness(fix.sample.bins, fix.box)
 
     def scan(self, near: Pose, grid: tuple[int, int], count: int) -> list[tuple[float, Pose]]:
         """The best few places, with their scores, in a window of any size and with no prior."""
@@ -104,7 +110,7 @@ class CorrelationModel:
         for _ in range(count):
             right, down, score = find_peak(response)
             found.append((score, self.window.moved(near, right / 2, down / 2)))
-            _blank(response, Box.around(grid[1] + right, grid[0] + down, *self._size).grown(1.5))
+            _blank(response, Box.around(grid[1] + right, grid[0] + down, *self._size).grown(APART))
         return found
 
     def learn(self, fix: Fix, weight: float) -> None:

@@ -23,10 +23,8 @@ OFF_CENTRE = 0.6
 """Target sides from a window's middle, beyond which it is worth looking again from there."""
 DOUBT_BELOW = 2.0
 """Evidence under which the camera's motion is measured too."""
-LONGEST_STEP = 0.7
-"""Target sides in one frame that a target may add to the motion that was expected."""
-REFIT_WAITS, RESHAPINGS = (4, 2, 1), (0.025, 0.09)
-"""Frames until the next refit of the shape, by how much the last one changed it."""
+REFIT_WAITS, RESHAPINGS = (0.12, 0.06, 0.0), (0.025, 0.09)
+"""Seconds until the next refit of the shape, by how much the last one changed it."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,7 +42,7 @@ class FusionTracker(Tracker[FusionSettings]):
         settings, pose = self.settings, Pose(box)
         self._scene = Scene(image)
         model = TargetModel(self._scene, box, settings.cells, settings.colour_weight)
-        shapes = ShapeModel(self._scene, model.describer, pose, axes=3 if settings.follow_shape else 1)
+        shapes = ShapeModel(self._scene, model.identity.describer, pose, axes=3 if settings.follow_shape else 1)
         self._monitor = Monitor(model, FusionLocator(model, shapes), pose, Search(model, settings.search))
 
     def _step(self, image: Image, context: Context) -> Result:
@@ -58,7 +56,7 @@ class FusionLocator:
 
     def __init__(self, model: TargetModel, shapes: ShapeModel) -> None:
         self._model, self._shapes = model, shapes
-        self._until_refit = 0
+        self._refit_at = 0.0
 
     def locate(self, motion: Motion, elapsed: float) -> Sighting:
         expected = motion.expected(elapsed)
@@ -73,16 +71,15 @@ class FusionLocator:
             sighting = max(sighting, self._model.sight(carried), key=lambda each: each.evidence)
         else:
             starts.append(motion.pose)
-        return sighting._replace(explained=min(map(sighting.pose.distance, starts)) < LONGEST_STEP)
+        return sighting._replace(surprise=min(map(sighting.pose.distance, starts)))
 
     def refit(self, pose: Pose, weight: float) -> Pose:
-        self._until_refit -= 1
-        if weight == 1 and self._until_refit > 0:
+        now = self._model.scene.time
+        if now < self._refit_at:
             return pose
         refitted = self._shapes.refit(pose, weight)
-        if weight:
-            self._until_refit = REFIT_WAITS[bisect.bisect(RESHAPINGS, pose.reshaping(refitted))]
+        self._refit_at = now + REFIT_WAITS[bisect.bisect(RESHAPINGS, pose.reshaping(refitted))]
         return refitted
 
     def reseed(self, pose: Pose) -> None:
-        self._until_refit = 0
+        self._refit_at = 0.0

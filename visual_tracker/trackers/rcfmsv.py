@@ -13,7 +13,7 @@ import numpy as np
 
 from visual_tracker.appearance.descriptors import Describer
 from visual_tracker.appearance.shape import ShapeModel
-from visual_tracker.appearance.views import VIEW_SIZES
+from visual_tracker.trackers.monitor.reporting.views import VIEW_SIZES
 from visual_tracker.trackers.result import Result, State
 from visual_tracker.trackers.settings import setting
 from visual_tracker.trackers.watched import WatchedSettings, WatchedTracker

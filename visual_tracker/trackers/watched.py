@@ -69,24 +69,26 @@ class WatchedTracker(Tracker[SomeWatchedSettings]):
     def _step(self, image: Image, context: Context) -> Result:
         if self._monitor or self.reads_scene:
             self._scene.advance(image, context.elapsed)
-        found = self._locate(image)
+        last, found = self._box, self._locate(image)
         self._box, self._found = found or self._box, found is not None
         if not self._monitor:
+            if context.zoom != 1:
+                self._begin_again(last.zoomed(context.zoom, self._scene.width, self._scene.height), image)
             return Result(self._box, State.TRACKING if found else State.LOST, float(self._found))
         result = self._monitor.step(context)
         return self._amended(dataclasses.replace(result, box=self._box))
 
-    def _begin_again(self, box: Box) -> None:
+    def _begin_again(self, box: Box, image: Image) -> None:
         # A tracker may refuse a box at the edge. It is then lost again, and the next find will do.
         with contextlib.suppress(ValueError):
-            self._begin(self._scene.image, self._inside(self._scene.image, box))
+            self._begin(image, self._inside(image, box))
         self._box = box
 
 
 class BoxLocator:
     """A tracker that keeps its own model and says only where its box is."""
 
-    def __init__(self, model: TargetModel, box: Callable[[], Box | None], begin: Callable[[Box], None]) -> None:
+    def __init__(self, model: TargetModel, box: Callable[[], Box | None], begin: Callable[[Box, Image], None]) -> None:
         self._model, self._box, self._begin = model, box, begin
 
     def locate(self, motion: Motion, elapsed: float) -> Sighting:
@@ -101,4 +103,4 @@ class BoxLocator:
         return pose
 
     def reseed(self, pose: Pose) -> None:
-        self._begin(pose.upright)
+        self._begin(pose.upright, self._model.scene.image)

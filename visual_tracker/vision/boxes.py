@@ -52,6 +52,10 @@ class Box(NamedTuple):
         """The same box in an image that was resized by these factors."""
         return Box(self.x * across, self.y * down, self.width * across, self.height * down)
 
+    def zoomed(self, factor: float, image_width: float, image_height: float) -> Box:
+        """The same box once the lens has magnified the image about its middle."""
+        return self.rescaled(factor, factor).moved((1 - factor) * image_width / 2, (1 - factor) * image_height / 2)
+
     def clipped(self, image_width: float, image_height: float) -> Box:
         """The part inside an image, which has no area if the box lies outside."""
         left, top = min(max(self.x, 0.0), image_width), min(max(self.y, 0.0), image_height)

@@ -32,6 +32,8 @@ class Scene:
         self.height, self.width = image.shape[:2]
         self.since_light_step = math.inf
         """Seconds."""
+        self.time = 0.0
+        """Seconds since the first frame."""
         self._exposure = 0.0
         self.image = image
         self._correlation: tuple[Sequence[float], float] | None = None
@@ -40,6 +42,7 @@ class Scene:
     def advance(self, image: Image, elapsed: float) -> None:
         self.image, self._previous, self._thumbnail = image, self._thumbnail, _thumbnail(image)
         self._correlation = None
+        self.time += elapsed
         step = _light_step(self._previous, self._thumbnail)
         self.since_light_step = 0.0 if step else self.since_light_step + elapsed
         self._exposure = min(max(self._exposure * math.exp(-elapsed / ADAPTATION) + step, -2.0), 2.0)
@@ -53,6 +56,10 @@ class Scene:
         """The window as a BGR patch of `grid` cells, with recent steps in the light undone."""
         patch = cut_cells(self.image, window, grid)
         return cv2.convertScaleAbs(patch, alpha=math.exp(-self._exposure)) if abs(self._exposure) > 0.01 else patch
+
+    def discount_camera_shift(self) -> None:
+        """The caller knows how the camera moved into this frame and has allowed for it, so no shift is left."""
+        self._correlation = (0.0, 0.0), 1.0
 
     def camera_shift(self) -> tuple[float, float] | None:
         """Pixels by which the picture moved right and down since the last frame; None if they are unrelated."""

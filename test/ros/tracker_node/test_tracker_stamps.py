@@ -8,8 +8,8 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo
 from visual_tracker.msg import TargetBox
 
-from support.photo_stage import START, noisy, render
-from support.tracker_rig import FIRST_STAMP_NS, ON_START, PERIOD_NS, Rig, camera_info, is_on
+from support.photo_stage import START, noisy, render, zoomed
+from support.tracker_rig import FIRST_STAMP_NS, FOCAL_LENGTH, ON_START, PERIOD_NS, Rig, camera_info, is_on
 from visual_tracker.ros.tracker_node.stamp_offsets import stamp_problem
 from visual_tracker.stamps import SECOND
 
@@ -64,3 +64,14 @@ def test_old_stamps_are_explained_and_arrival_time_gets_the_follower_driving(gra
 def test_each_kind_of_wrong_stamp_has_its_cause(stamp, arrival, cause):
     assert cause in stamp_problem(stamp, arrival)
     assert not stamp_problem(TODAY - SECOND // 10, TODAY)
+
+
+def test_range_stays_right_through_a_zoom(graph):
+    rig = Rig(graph, {"initial_box": list(zoomed(1)[1]), "target_height": 1})
+    lens = rig.connect(CameraInfo, "camera_info")
+    for zoom in (1, 1.4, 2, 2, 1.2):
+        info = camera_info()
+        info.k[0] = info.k[4] = FOCAL_LENGTH * zoom
+        lens.publish(info)
+        graph.await_delivery(lens)
+        assert rig.show(zoomed(zoom)[0]).targets[0].position.z == pytest.approx(FOCAL_LENGTH / START.height, rel=0.08)

@@ -2,42 +2,44 @@
 
 from __future__ import annotations
 
+import collections
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from visual_tracker.appearance.correlation import CorrelationModel, Fix
-from visual_tracker.appearance.descriptors import Describer
-from visual_tracker.trackers.monitor.evidence import Cues, weigh
-from visual_tracker.trackers.monitor.gallery import Gallery
-from visual_tracker.vision.arrays import Array
-from visual_tracker.vision.boxes import Box, overlap
+from visual_tracker.trackers.monitor.cues.colour import ColourCue
+from visual_tracker.trackers.monitor.cues.identity import IdentityCue, Likeness
+from visual_tracker.trackers.monitor.cues.response import ResponseCue
+from visual_tracker.trackers.monitor.cues.scenery import SceneryCue
+from visual_tracker.trackers.monitor.evidence import Terms, learning_weight, weigh
+from visual_tracker.vision.boxes import Box
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
-MEAN_RATE = 0.04
-FIRST_PEAK = 0.5
-"""The share of its response to the first frame that the filter is expected to give on the next ones."""
-TRAIN_EVERY, REMEMBER_EVERY = 2, 5
-FAST_FRAMES, FAST_ABOVE = 2, 2.5
-SAME_PEAK, SAME_LIKENESS = 0.8, 0.9
-APART_BELOW = 0.1
-"""Overlap with the target."""
-RIVALS = 2
-RIVAL_FADING = 0.1
-UNKNOWN_IMPOSTOR = 0.4
-"""A rival is scored as it would be after changing its descriptor: as like the distractors as anything is."""
+IDENTITY_SAY = 0.6
+"""In the choice among a window's peaks."""
+CONTENDER_ABOVE = 0.5
+"""The share of the best peak's score from which a third peak is looked at."""
+MEAN_TIME, TRAIN_EVERY, SUSPECT = 1.0, 0.06, 0.2
+"""Seconds."""
+FAST_FOR, FAST_ABOVE = 0.09, 2.0
+"""Seconds for which a sighting with this much evidence may stand in for the next ones."""
+SAME_PEAK, SAME_FOREGROUND, UNCONTESTED = 0.8, 0.85, 0.7
 
 
 class Sighting(NamedTuple):
     fix: Fix
-    descriptor: Array | None
-    """None after the fast path."""
-    cues: Cues
+    neighbours: list[Pose]
+    """The window's other peaks."""
+    likeness: Likeness
+    colour: float
+    terms: Terms
     evidence: float
     """The log odds that this is the target."""
-    explained: bool = True
-    """Whether the target's motion or the camera's accounts for its place."""
+    examined: bool = True
+    """False on the fast path, where all but the fix are an earlier sighting's."""
+    surprise: float = 0.0
+    """Target sides from any place that its motion or the camera's accounts for."""
 
     @property
     def pose(self) -> Pose:
@@ -46,91 +48,77 @@ class Sighting(NamedTuple):
 
 class TargetModel:
     def __init__(self, scene: Scene, box: Box, cells: int, colour_weight: float) -> None:
-        self.scene = scene
+        self.scene, pose = scene, Pose(box)
         self.correlation = CorrelationModel(scene, box, cells, colour_weight)
-        self.describer = Describer(box)
-        self.first_descriptor = self.descriptors([Pose(box)])[0]
-        self.gallery = Gallery(self.first_descriptor)
-        self.distractor_evidence = -math.inf
-        """The most that anything else has scored lately."""
-        first = self.correlation.locate(Pose(box))
-        self.mean = _cues(first)._replace(peak=FIRST_PEAK * first.peak)
-        self._sure = self.correlation.branch()
-        self._examined: Cues | None = None
-        self._updates = self._examine_at = 0
+        first = self.correlation.locate(pose)[0]
+        self.identity = IdentityCue(scene, pose)
+        self.colour = ColourCue(self.correlation.likeness(first), first.foreground)
+        self._response, self._scenery = ResponseCue(first), SceneryCue(scene, pose)
+        self._sure = collections.deque([(0.0, self.correlation.branch())])
+        self._stand_in: Sighting | None = None
+        self._updates, self._train_at, self._examine_at = 0, 0.0, 0.0
 
-    def descriptors(self, poses: Sequence[Pose]) -> Array:
-        return self.describer.descriptors(self.scene, poses)
+    def sight(
+        self, near: Pose, guide: CorrelationModel | None = None, *, followed: bool = True, fast: bool = False
+    ) -> Sighting:
+        """The likeliest place around `near`, which is where the target was `followed` to, or else where a search led.
 
-    def sight(self, near: Pose, guide: CorrelationModel | None = None, fast: bool = False) -> Sighting:
-        """On the `fast` path, the last descriptor stands in while the filter and the colours are as they were then."""
-        fix, last = self.correlation.locate(near, guide), self._examined
-        if (
-            not fast
-            or last is None
-            or self._updates >= self._examine_at
-            or self.scene.since_light_step == 0
-            or fix.peak < SAME_PEAK * last.peak
-            or fix.likeness < SAME_LIKENESS * last.likeness
-        ):
-            return self._examine(fix)
-        return self._weighed(fix, None, last)
+        The `fast` path skips the cues while nothing seems to have changed.
+        """
+        fixes = self.correlation.locate(near, guide)
+        if fast and self._stand_in and self._is_unchanged(fixes, self._stand_in.fix):
+            return self._stand_in._replace(fix=fixes[0], evidence=weigh(self._stand_in.terms), examined=False)
+        fixes = fixes[:2] + [fix for fix in fixes[2:] if fix.score > CONTENDER_ABOVE * fixes[0].score]
+        best, likeness = self.identity.choose([fix.pose for fix in fixes], [fix.score for fix in fixes], IDENTITY_SAY)
+        fix = fixes.pop(best)
+        colour, box = self.correlation.likeness(fix), fix.pose.upright
+        inside = box.clipped(self.scene.width, self.scene.height)
+        terms = {
+            "bias": 1.0,
+            **self._response.read(fix, fixes, self.scene.time if followed else math.inf),
+            "outside_across": inside.width / box.width - 1,
+            "outside_down": inside.height / box.height - 1,
+            **self.colour.read(colour),
+            **self.identity.read(likeness),
+            **self._scenery.read(fix.pose),
+        }
+        return Sighting(fix, [other.pose for other in fixes], likeness, colour, terms, weigh(terms))
 
-    def _examine(self, fix: Fix) -> Sighting:
-        descriptor = self.descriptors([fix.pose])[0]
-        first, margin = self.gallery.compare(descriptor)
-        return self._weighed(fix, descriptor, _cues(fix)._replace(first=first, margin=margin))
-
-    def _weighed(self, fix: Fix, descriptor: Array | None, of_look: Cues) -> Sighting:
-        outside = 1 - fix.pose.upright.visible_fraction(self.scene.width, self.scene.height)
-        cues = _cues(fix)._replace(first=of_look.first, margin=of_look.margin, outside=outside)
-        return Sighting(fix, descriptor, cues, weigh(cues, self.mean))
-
-    def learn(self, sighting: Sighting, weight: float) -> None:
-        """A weight of 1 says that this is surely the target."""
+    def learn(self, sighting: Sighting, elapsed: float) -> float:
+        """Learn from a claimed sighting as far as it is clean, and return that weight. 1 means sure."""
+        now, fix = self.scene.time, sighting.fix
+        weight = learning_weight(sighting.evidence) * self.identity.cleanness(sighting.likeness)
         self._updates += 1
-        rate = weight * max(MEAN_RATE, 1 / (self._updates + 2))
-        self.mean = Cues(*(old + rate * (new - old) for old, new in zip(self.mean, sighting.cues, strict=True)))
-        if sighting.descriptor is not None:
-            self.gallery.learn(sighting.descriptor, weight)
-            self._examined = sighting.cues if weight == 1 and sighting.evidence > FAST_ABOVE else None
-            self._examine_at = self._updates + FAST_FRAMES
-        if self._updates % TRAIN_EVERY == 0:
-            self.correlation.learn(sighting.fix, weight)
-        if weight < 1:
-            return
-        if self._updates % TRAIN_EVERY == 0:
-            self._sure = self.correlation.branch()
-        if self._updates % REMEMBER_EVERY == 0:
-            self.gallery.remember()
-
-    def note_distractors(self, places: Sequence[Pose], target: Pose) -> None:
-        """What is seen elsewhere while the target is in sight cannot be the target later. `places` are best first."""
-        others = [place for place in places if _apart(place, target)]
-        if not others:
-            return
-        descriptors = self.descriptors(others)
-        for place, descriptor in list(zip(others, descriptors, strict=True))[:RIVALS]:
-            fix = self.correlation.locate(place)
-            if _apart(fix.pose, target):
-                margin = self.gallery.best_match(descriptor) - UNKNOWN_IMPOSTOR
-                rival = self._weighed(
-                    fix, descriptor, _cues(fix)._replace(first=self.gallery.compare(descriptor).first, margin=margin)
-                )
-                self.distractor_evidence = max(rival.evidence, self.distractor_evidence - RIVAL_FADING)
-        for descriptor in descriptors:
-            self.gallery.add_distractor(descriptor)
+        rate = weight * max(1 - math.exp(-elapsed / MEAN_TIME), 1 / (self._updates + 2))
+        self._response.learn(fix, rate)
+        self.colour.learn(sighting.colour, fix.foreground, rate)
+        self.identity.learn(sighting.likeness, rate)
+        if weight and now >= self._train_at:
+            self._train_at = now + TRAIN_EVERY
+            self.correlation.learn(fix, weight)
+            if weight == 1:
+                self._sure.append((now, self.correlation.branch()))
+            while len(self._sure) > 1 and self._sure[1][0] <= now - SUSPECT:
+                self._sure.popleft()
+        if sighting.examined:
+            self._stand_in, self._examine_at = sighting if sighting.evidence > FAST_ABOVE else None, now + FAST_FOR
+            if weight == 1:
+                self.identity.remember(sighting.likeness, fix.pose, sighting.neighbours)
+                self._scenery.remember(fix.pose)
+        return weight
 
     def roll_back(self) -> None:
-        """Undo what was learnt since it was last sure, which may be the thing that now hides the target."""
-        self.correlation = self._sure.branch()
-        self.gallery.settle()
-        self._examined = None
+        """Undo what was learnt just before a loss, which may be the thing that now hides the target."""
+        self._sure = collections.deque([self._sure[0]])
+        self.correlation, self._stand_in = self._sure[0][1].branch(), None
+        self.identity.roll_back(self.scene.time - SUSPECT)
 
-
-def _cues(fix: Fix) -> Cues:
-    return Cues(fix.peak, fix.second_peak, fix.foreground, fix.likeness)
-
-
-def _apart(first: Pose, second: Pose) -> bool:
-    return bool(overlap(first.upright, second.upright) < APART_BELOW)
+    def _is_unchanged(self, fixes: list[Fix], last: Fix) -> bool:
+        best, second = fixes[:2]
+        return (
+            self.scene.time < self._examine_at
+            and self.scene.since_light_step > 0
+            and best.peak > SAME_PEAK * last.peak
+            and best.foreground > SAME_FOREGROUND * last.foreground
+            and second.score < UNCONTESTED * best.score
+        )

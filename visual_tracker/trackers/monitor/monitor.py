@@ -2,68 +2,104 @@
 
 from __future__ import annotations
 
+import math
+
 from visual_tracker.trackers.context import Context
-from visual_tracker.trackers.monitor.belief import bar_for
-from visual_tracker.trackers.monitor.evidence import LOSE_BELOW, learning_weight
+from visual_tracker.trackers.monitor.course import Course
+from visual_tracker.trackers.monitor.evidence import LOSE_BELOW
 from visual_tracker.trackers.monitor.locator import Locator
 from visual_tracker.trackers.monitor.model import Sighting, TargetModel
 from visual_tracker.trackers.monitor.motion import Motion
 from visual_tracker.trackers.monitor.recovery import Recovery, Wait
-from visual_tracker.trackers.monitor.reporter import Reporter
+from visual_tracker.trackers.monitor.reporting.reporter import Reporter
 from visual_tracker.trackers.monitor.search import Search
 from visual_tracker.trackers.result import Result
 from visual_tracker.vision.poses import Pose
+
+LONGEST_STEP = 0.7
+"""Target sides in one frame that a target may add to the motion that was expected. Farther, it may be another."""
+UNEXPLAINED = 2.2
+"""The evidence that a longer step costs."""
+SAME_COURSE_FOR = 0.7
+"""Seconds. After a longer loss, its course begins anew."""
+SLIGHT_ZOOM = 0.03
 
 
 class Monitor:
     def __init__(self, model: TargetModel, locator: Locator, pose: Pose, search: Search | None) -> None:
         """With no `search`, a lost target is back only once the locator has found it by itself."""
-        self._model, self._locator, self._searches = model, locator, search is not None
-        self._motion = Motion(model.scene, pose)
+        self._model, self._scene, self._locator, self._searches = model, model.scene, locator, search is not None
+        self._motion, self._course = Motion(model.scene, pose), Course(0.0, pose)
         self._reporter = Reporter(model, pose)
         self._search = search or Search(model)
         self._search.survey(pose)
-        self._sure_pose = pose
+        self._sure_pose, self._lost_at = pose, 0.0
         self._loss: Recovery | Wait | None = None
-        self._unlearnt: Sighting | None = None
+        self._unlearnt: tuple[Sighting, float] | None = None
 
     def step(self, context: Context) -> Result:
         """Judge the scene's current frame. Call `settle` before the scene advances again."""
-        elapsed, loss = context.elapsed, self._loss
+        self._follow_camera(context)
+        loss = self._loss
         if not loss:
-            sighting = self._locator.locate(self._motion, elapsed)
-            if sighting.evidence > (LOSE_BELOW if sighting.explained else bar_for(self._model.distractor_evidence)):
-                self._motion.observe(sighting.pose, elapsed)
-                return self._claim(sighting)
-            loss = self._lose(unbroken=sighting.explained)
-        found = loss.step(elapsed)
+            sighting = self.judged(self._locator.locate(self._motion, context.elapsed))
+            if sighting.evidence > LOSE_BELOW:
+                self._motion.observe(sighting.pose, context.elapsed)
+                return self._claim(sighting, context)
+            loss = self._lose(unbroken=sighting.surprise < LONGEST_STEP)
+            context = Context(context.elapsed, expected=context.expected)
+        found = loss.step(context)
         if not found:
             return self._reporter.admit((loss.guess or self._motion.pose).upright, self._motion.pose)
         self._loss = None
         self._motion.restart(found.pose)
+        if self._scene.time - self._lost_at > SAME_COURSE_FOR:
+            self._course = Course(self._scene.time, found.pose)
         if self._searches:
             self._locator.reseed(found.pose)
-        return self._claim(found)
+        return self._claim(found, context)
+
+    def judged(self, sighting: Sighting) -> Sighting:
+        doubt = 0.0 if sighting.surprise < LONGEST_STEP else UNEXPLAINED
+        return sighting._replace(evidence=sighting.evidence - doubt)
 
     def settle(self) -> None:
         """Learn from the last frame, if it was claimed."""
-        sighting, self._unlearnt = self._unlearnt, None
-        if not sighting:
+        unlearnt, self._unlearnt = self._unlearnt, None
+        if not unlearnt:
             return
-        weight = learning_weight(sighting.evidence)
-        self._model.learn(sighting, weight)
+        weight = self._model.learn(*unlearnt)
         self._motion.pose = self._locator.refit(self._motion.pose, weight)
         if weight == 1:
             self._sure_pose = self._motion.pose
-            self._search.survey(self._motion.pose)
+            self._course.observe(self._scene.time, self._sure_pose)
+            self._search.survey(self._sure_pose)
 
     def interrupt(self) -> None:
         self.settle()
         self._motion.restart(self._motion.pose)
+        self._course = Course(self._scene.time, self._motion.pose)
         self._lose(unbroken=False)
 
-    def _claim(self, sighting: Sighting) -> Result:
-        self._unlearnt = sighting
+    def _follow_camera(self, context: Context) -> None:
+        if context.shift:
+            self._scene.discount_camera_shift()
+            self._motion.shift(*context.shift)
+            self._course.shift(*context.shift)
+        if context.zoom == 1:
+            return
+        before = self._motion.pose
+        after = Pose(before.box.zoomed(context.zoom, self._scene.width, self._scene.height), before.angle)
+        # A new calibration changes the focal length too, and leaves the picture as it was.
+        is_slight = abs(math.log(context.zoom)) < SLIGHT_ZOOM
+        if is_slight or self._loss or self._model.sight(after).evidence > self._model.sight(before).evidence:
+            self._motion.restart(after)
+            self._sure_pose = self._sure_pose.grown(context.zoom)
+            self._course = Course(self._scene.time, after)
+            self._locator.reseed(after)
+
+    def _claim(self, sighting: Sighting, context: Context) -> Result:
+        self._unlearnt = sighting, context.elapsed
         return self._reporter.claim(self._motion.pose, sighting)
 
     def _lose(self, unbroken: bool) -> Recovery | Wait:
@@ -71,10 +107,11 @@ class Monitor:
         guide = model.correlation if unbroken else None
         if not self._loss:
             model.roll_back()
+            self._lost_at = self._scene.time
         self._motion.pose = self._sure_pose.at(*start.box.centre)
         self._loss = (
-            Recovery(model, self._locator, self._motion, self._search, start, guide)
+            Recovery(model, self._locator, self._search, self._motion, self._course, start, guide)
             if self._searches
-            else Wait(model, self._locator, self._motion)
+            else Wait(self._locator, self._motion)
         )
         return self._loss

@@ -27,6 +27,10 @@ class Motion:
         self.pose = pose.confined(self._scene.width, self._scene.height)
         self._velocity = 0j  # pixels a second; complex, because it is the lightest 2-vector
 
+    def shift(self, right: float, down: float) -> None:
+        """The camera is known to have moved the picture. The velocity stays the target's own."""
+        self.pose = self.pose.moved(right, down)
+
     def expected(self, elapsed: float) -> Pose:
         """Where to look first."""
         step = MOMENTUM * min(elapsed, COAST) * self._velocity

@@ -1,8 +1,8 @@
 """Getting a lost target back.
 
-One candidate is followed from frame to frame, and each frame's search may replace it with a better one. The first
-is whatever the tracker was following, and a branch of the filters goes on learning it, in case the target only changed
-its look. Only the model from before the loss ever says whether a candidate is the target.
+One candidate is followed from frame to frame, and the search may replace it with a better one. The first is whatever
+the tracker was following, and a branch of the filters goes on learning it, in case the target only changed its
+appearance. Only the model from before the loss ever says whether a candidate is the target.
 """
 
 from __future__ import annotations
@@ -10,27 +10,47 @@ from __future__ import annotations
 import math
 
 from visual_tracker.appearance.correlation import CorrelationModel
-from visual_tracker.trackers.monitor.belief import Belief
+from visual_tracker.trackers.context import Context
+from visual_tracker.trackers.monitor.course import Course
+from visual_tracker.trackers.monitor.cues.record import RecordCue
+from visual_tracker.trackers.monitor.cues.whereabouts import MOMENT, WhereaboutsCue
+from visual_tracker.trackers.monitor.evidence import TAKE_ABOVE, TAKE_APPEARANCE_ABOVE, TAKE_AT_ONCE_ABOVE, Terms, weigh
 from visual_tracker.trackers.monitor.locator import Locator
 from visual_tracker.trackers.monitor.model import Sighting, TargetModel
 from visual_tracker.trackers.monitor.motion import Motion
 from visual_tracker.trackers.monitor.search import Search
 from visual_tracker.vision.poses import Pose
 
+FIRST_DOUBT, BELIEF_RATE = 0.7, 0.3
 GUIDE_WEIGHT = 0.5
-HOPELESS_BELOW, PLAUSIBLE_ABOVE = -7.0, -1.0
-CLEAR_OF_RIVALS = 2.0
-"""A candidate that beats everything else that was seen by this much is plausible too."""
-LOYALTY = 2.0
+HOPELESS_BELOW, PLAUSIBLE_ABOVE = -9.0, -2.0
+STRONG_ABOVE = 2.0
+LOYALTY = 0.5
 """Evidence by which a new candidate must beat the first."""
 GONE_ABOVE = 0.3
 """The share of the first candidate that is outside the image."""
-DISTANCE_COST, MAX_DISTANCE_COST = 1.0, 1.5
-ROAMING = 2.0
-"""Target sides a second by which the region where it is expected widens."""
-SHAPE_PULL = 0.1
+SHAPE_PULL = 0.05
 """Clutter bends a candidate's shape at random, so each frame pulls it back toward the target's by this share."""
 SAME_PLACE = 0.5
+SEARCH_EVERY = 0.05
+"""Seconds."""
+IDENTITY_SAY = 0.7
+"""In the choice among the places that the search finds."""
+
+
+class Belief:
+    """The evidence for one candidate, over the frames in which it has been followed."""
+
+    def __init__(self) -> None:
+        self.evidence = self._latest = -math.inf
+
+    def add(self, evidence: float) -> None:
+        before = self.evidence if self.evidence > -math.inf else min(evidence, 0.0) - FIRST_DOUBT
+        self.evidence, self._latest = before + BELIEF_RATE * (evidence - before), evidence
+
+    @property
+    def is_verified(self) -> bool:
+        return self._latest > TAKE_AT_ONCE_ABOVE or min(self.evidence, self._latest) > TAKE_ABOVE
 
 
 class Wait:
@@ -38,15 +58,14 @@ class Wait:
 
     guess = None
 
-    def __init__(self, model: TargetModel, locator: Locator, expected: Motion) -> None:
-        self._model, self._locator, self._expected = model, locator, expected
-        self._belief = Belief()
+    def __init__(self, locator: Locator, expected: Motion) -> None:
+        self._locator, self._expected, self._belief = locator, expected, Belief()
 
-    def step(self, elapsed: float) -> Sighting | None:
-        sighting = self._locator.locate(self._expected, elapsed)
+    def step(self, context: Context) -> Sighting | None:
+        sighting = self._locator.locate(self._expected, context.elapsed)
         self._expected.restart(sighting.pose)
         self._belief.add(sighting.evidence)
-        return sighting if self._belief.verified(self._model.distractor_evidence) else None
+        return sighting if self._belief.is_verified else None
 
 
 class Recovery:
@@ -54,76 +73,112 @@ class Recovery:
         self,
         model: TargetModel,
         locator: Locator,
-        expected: Motion,
         search: Search,
+        expected: Motion,
+        course: Course,
         start: Pose,
         guide: CorrelationModel | None,
     ) -> None:
-        """`guide` has learnt whatever was followed into the loss."""
-        self._model, self._locator, self._expected, self._search = model, locator, expected, search
-        self._motion = Motion(model.scene, start)
-        self.guide = guide
-        self.belief = Belief()
-        self._unseen = 0.0
-        search.restart()
+        """`guide` has learnt whatever was followed into the loss, which is at `start`."""
+        self._model, self._scene, self._locator, self._search = model, model.scene, locator, search
+        self._expected, self._course, self._guide = expected, course, guide
+        self._record = RecordCue(model.scene.time)
+        self._whereabouts = WhereaboutsCue(model.scene, course, start)
+        self._motion, self._belief, self._found = Motion(model.scene, start), Belief(), (model.scene.time, start)
+        self._search_at, self._in_view = 0.0, False
+        search.restart(every_size=True)
 
     @property
     def guess(self) -> Pose | None:
         """The candidate's pose, if that is a better guess than the target's last motion gives."""
-        plausible = self.belief.evidence > min(PLAUSIBLE_ABOVE, self._model.distractor_evidence + CLEAR_OF_RIVALS)
-        return self._motion.pose if self.guide or plausible else None
+        return self._motion.pose if self._guide or self._belief.evidence > PLAUSIBLE_ABOVE else None
 
-    def step(self, elapsed: float) -> Sighting | None:
+    def step(self, context: Context) -> Sighting | None:
         """Look in the current frame, and return the target if it has been verified."""
-        self._unseen += elapsed
-        for motion in (self._expected, self._motion):
-            motion.follow_jerk()
-        self._expected.coast(elapsed)
-        expected = self._expected.pose
-        candidate = self._follow(expected, elapsed)
-        evidence = candidate.evidence - (0.0 if self.guide else self._distance_cost(candidate.pose, expected))
-        self.belief.add(evidence)
-        if self.belief.evidence < HOPELESS_BELOW or candidate.cues.outside > GONE_ABOVE:
-            self.guide = None
+        self._move_on(context)
+        near = self._motion.expected(context.elapsed).shaped_toward(self._expected.pose, SHAPE_PULL)
+        candidate = self._model.sight(near, self._guide, followed=bool(self._guide))
+        self._motion.observe(candidate.pose, context.elapsed)
+        since, first = self._found
+        travel = complex(*candidate.pose.box.centre) - complex(*first.box.centre)
+        candidate = self.judged(candidate, bool(self._guide), travel / max(self._scene.time - since, MOMENT))
+        self._belief.add(candidate.evidence)
+        outside = 1 - candidate.pose.upright.visible_fraction(self._scene.width, self._scene.height)
+        if self._belief.evidence < HOPELESS_BELOW or outside > GONE_ABOVE:
+            self._guide = None
 
-        if other := self._best_elsewhere(candidate.pose, expected):
-            challenge = other.evidence - self._distance_cost(other.pose, expected)
-            if self._gives_way(other, challenge - max(self.belief.evidence, evidence)):
-                candidate, self.guide, self.belief = other, None, Belief()
-                self.belief.add(challenge)
-                self._motion.restart(candidate.pose)
+        searching = self._scene.time >= self._search_at
+        if searching:
+            self._search_at = self._scene.time + SEARCH_EVERY
+        place = self._foreseen(context, candidate.pose) or (self._searched(candidate.pose) if searching else None)
+        if place:
+            candidate = self._better(candidate, self.judged(self._model.sight(place, followed=False), False, 0j))
 
-        if self.guide:
-            self.guide.learn(candidate.fix, GUIDE_WEIGHT)
-        if self.belief.verified(self._model.distractor_evidence, self._unseen if self.guide else math.inf):
-            self._model.correlation = self.guide or self._model.correlation
-            return candidate
-        if self.guess:
+        appearance = weigh(candidate.terms)
+        self._record.learn(self._scene.time, appearance)
+        if self._guide:
+            self._guide.learn(candidate.fix, GUIDE_WEIGHT)
+        if self._belief.is_verified and appearance > TAKE_APPEARANCE_ABOVE:
+            self._model.correlation = self._guide or self._model.correlation
+            return candidate._replace(evidence=min(candidate.evidence, appearance))
+        if searching and self.guess:
             self._motion.pose = self._locator.refit(self._motion.pose, 0.0)
         return None
 
-    def _follow(self, expected: Pose, elapsed: float) -> Sighting:
-        near = self._motion.expected(elapsed).shaped_toward(expected, SHAPE_PULL)
-        candidate = self._model.sight(near, self.guide)
-        self._motion.observe(candidate.pose, elapsed)
-        return candidate
+    def circumstances(self, sighting: Sighting, unbroken: bool, velocity: complex) -> Terms:
+        """What speaks for a candidate besides its appearance. It is `unbroken` if followed ever since the loss."""
+        return {
+            "taking": -1.0,
+            "unbroken": float(unbroken),
+            # The cues level off where they are sure enough to keep a target. Taking one can use more.
+            "strong_evidence": max(sighting.evidence - STRONG_ABOVE, 0.0),
+            **self._record.read(self._scene.time, sighting.evidence),
+            **self._whereabouts.read(sighting.pose, self._expected.pose, velocity),
+        }
 
-    def _gives_way(self, other: Sighting, margin: float) -> bool:
-        """The first candidate may be the target in a new look, so it is not given up for mere clutter."""
-        return margin > LOYALTY and other.evidence > PLAUSIBLE_ABOVE if self.guide else margin > 0
+    def judged(self, sighting: Sighting, unbroken: bool, velocity: complex) -> Sighting:
+        return sighting._replace(evidence=sighting.evidence + weigh(self.circumstances(sighting, unbroken, velocity)))
 
-    def _best_elsewhere(self, candidate: Pose, expected: Pose) -> Sighting | None:
-        """Looks are cheap, so they choose the one place in the next tile that is worth a full sighting."""
-        places = [each for each in self._search.next_places(expected) if each[1].distance(candidate) > SAME_PLACE]
+    def _move_on(self, context: Context) -> None:
+        if context.shift:
+            self._motion.shift(*context.shift)
+            self._found = self._found[0], self._found[1].moved(*context.shift)
+        shift = self._scene.camera_shift()
+        if shift is None:
+            self._whereabouts.forget_place()
+        elif self._expected.is_jerked():
+            self._whereabouts.forget_edge()
+            self._course.shift(*shift)
+        self._expected.follow_jerk()
+        self._motion.follow_jerk()
+        self._expected.coast(context.elapsed)
+        if context.expected:
+            self._expected.restart(self._expected.pose.at(*context.expected))
+            self._whereabouts.forget_edge()
+
+    def _better(self, candidate: Sighting, other: Sighting) -> Sighting:
+        """The first candidate may be the target in a new guise, so it is not given up for mere clutter."""
+        bar = max(self._belief.evidence, candidate.evidence)
+        if other.evidence <= (max(bar + LOYALTY, PLAUSIBLE_ABOVE) if self._guide else bar):
+            return candidate
+        self._guide, self._belief, self._found = None, Belief(), (self._scene.time, other.pose)
+        self._belief.add(other.evidence)
+        self._motion.restart(other.pose)
+        return other
+
+    def _foreseen(self, context: Context, candidate: Pose) -> Pose | None:
+        """Where the caller expects the target, in the frame in which that place comes into view."""
+        x, y = context.expected or (-1, -1)
+        was_in_view, self._in_view = self._in_view, 0 <= x <= self._scene.width and 0 <= y <= self._scene.height
+        is_new = self._in_view and (not was_in_view or (context.shift is not None and abs(complex(*context.shift)) > 1))
+        return self._expected.pose if is_new and self._expected.pose.distance(candidate) > SAME_PLACE else None
+
+    def _searched(self, candidate: Pose) -> Pose | None:
+        """Layouts are cheap, so they choose the one place in the next tile that is worth a full sighting."""
+        place = self._course.at(self._scene.time)[0]
+        middle = self._expected.pose.at(place.real, place.imag).confined(self._scene.width, self._scene.height)
+        places = [each for each in self._search.next_places(middle) if each[1].distance(candidate) > SAME_PLACE]
         if not places:
             return None
-        looks = self._model.descriptors([pose for _, pose in places])
-        merits = {
-            pose: score + self._model.gallery.compare(look).margin
-            for (score, pose), look in zip(places, looks, strict=True)
-        }
-        return self._model.sight(max(merits, key=merits.__getitem__))
-
-    def _distance_cost(self, pose: Pose, expected: Pose) -> float:
-        surprise = math.log1p(expected.distance(pose) / (1 + ROAMING * self._unseen))
-        return min(DISTANCE_COST * surprise, MAX_DISTANCE_COST)
+        scores = self._model.identity.scores([pose for _, pose in places])
+        return max(zip(places, scores, strict=True), key=lambda each: each[0][0] + IDENTITY_SAY * each[1])[0][1]

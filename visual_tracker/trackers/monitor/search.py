@@ -1,7 +1,7 @@
 """Searches a whole frame at a fixed cost for each frame, one tile at a time.
 
-The next tile is the one that has waited longest, weighted by its nearness to where the target should be, so the
-search starts there and widens. Each visit to a tile tries the next of a few target sizes.
+Each size of target has its own tiles. The next is the one that has waited longest, weighted by its nearness to the
+expected place and size, so the search starts there and widens.
 """
 
 from __future__ import annotations
@@ -18,31 +18,35 @@ from visual_tracker.vision.poses import Pose
 TILE_CELLS = 80
 MAX_TILES_ACROSS = 64
 PLACES = 5
-GROWTHS = (0.0, -0.25, 0.0, 0.25, 0.0, -0.5, 0.5)
-"""Logarithms of the sizes that are tried."""
-NEAR = 0.3
-"""Tiles. Smaller makes the search dwell more on the expected place."""
+GROWTHS = (0.0, -0.3, 0.3, -0.6, 0.6)
+"""Logarithms of the sizes that are tried. Each finds a target within about 0.15 of it."""
+NEAR, RESIZING = 0.3, 4.0
+"""Tiles: a smaller NEAR dwells more on the expected place, and a growth of 1 counts as RESIZING farther."""
+RETILE_ABOVE = 0.2
+"""Growth of the target."""
 LEAST_VISIBLE = 0.3
-SURVEY_EVERY = (15, 45)
-"""Sure sightings: at first, and once the scene is known."""
+SURVEY_EVERY = (0.2, 0.5)
+"""Seconds: at first, and once the scene is known."""
 
 
 class Search:
     def __init__(self, model: TargetModel, whole_frame: bool = True) -> None:
         self._model, self._whole_frame = model, whole_frame
-        self._sightings = self._survey_at = 0
-        self.restart()
+        self._survey_at = 0.0
+        self.restart(every_size=False)
 
-    def restart(self) -> None:
-        self._last_turns, self._visits = np.zeros((2, MAX_TILES_ACROSS, MAX_TILES_ACROSS), int)
-        self._turn = 0
+    def restart(self, every_size: bool) -> None:
+        self._growths = GROWTHS if every_size else GROWTHS[:1]
+        self._grids: list[tuple[int, int]] = []
 
     def survey(self, target: Pose) -> None:
         """Call on each sure sighting. Now and then it searches a tile, to learn what else looks like the target."""
-        if self._sightings >= self._survey_at:
-            self._survey_at += min(max(self._sightings, SURVEY_EVERY[0]), SURVEY_EVERY[1])
-            self._model.note_distractors([pose for _, pose in self.next_places(target)], target)
-        self._sightings += 1
+        now = self._model.scene.time
+        if now >= self._survey_at:
+            self._survey_at = now + min(max(now / 2, SURVEY_EVERY[0]), SURVEY_EVERY[1])
+            if len(self._growths) > 1:
+                self.restart(every_size=False)
+            self._model.identity.note_distractors([pose for _, pose in self.next_places(target)], target)
 
     def next_places(self, expected: Pose) -> list[tuple[float, Pose]]:
         """The best places in the next tile, with their scores, best first."""
@@ -52,18 +56,27 @@ class Search:
         return [each for each in places if each[1].box.visible_fraction(scene.width, scene.height) > LEAST_VISIBLE]
 
     def _next_tile(self, expected: Pose) -> tuple[Pose, tuple[int, int]]:
+        if not self._grids or abs(math.log(expected.box.side / self._tiled_side)) > RETILE_ABOVE:
+            self._lay_tiles(expected)
+        (x, y), (xs, ys, growths) = expected.box.centre, self._middles.T
+        distances = np.hypot(xs - x, ys - y) / (TILE_CELLS / self._model.correlation.window.side * expected.box.side)
+        self._waits += 1
+        tile = int((self._waits / (NEAR + distances + RESIZING * abs(growths))).argmax())
+        self._waits[tile] = 0
+        return expected.at(xs[tile], ys[tile]).reshaped(growths[tile]), self._grids[tile]
+
+    def _lay_tiles(self, expected: Pose) -> None:
         scene, window = self._model.scene, self._model.correlation.window
-        columns, xs = _tiling(scene.width, expected.box.width, window.target[1])
-        rows, ys = _tiling(scene.height, expected.box.height, window.target[0])
-        x, y = expected.box.centre
-        distances = np.hypot(xs - x, ys[:, None] - y) / (TILE_CELLS / window.side * expected.box.side)
-        self._turn += 1
-        waits = self._turn - self._last_turns[: len(ys), : len(xs)]
-        row, column = tile = divmod(int((waits / (NEAR + distances)).argmax()), len(xs))
-        growth = GROWTHS[self._visits[tile] % len(GROWTHS)]
-        self._last_turns[tile] = self._turn
-        self._visits[tile] += 1
-        return expected.at(xs[column], ys[row]).reshaped(growth), (rows, columns)
+        self._grids, middles = [], []
+        for growth in self._growths:
+            box = expected.reshaped(growth).box
+            columns, xs = _tiling(scene.width, box.width, window.target[1])
+            rows, ys = _tiling(scene.height, box.height, window.target[0])
+            middles += [(x, y, growth) for x in xs for y in ys]
+            self._grids += [(rows, columns)] * (len(xs) * len(ys))
+        self._middles: Array = np.array(middles)
+        self._waits: Array = np.zeros(len(middles))
+        self._tiled_side: float = expected.box.side
 
 
 def _tiling(frame: float, target: float, target_cells: float) -> tuple[int, Array]:

@@ -15,8 +15,8 @@ from scipy import fft
 from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.correlation.responses import LABEL_SIGMA, bell
 
-SUPPORT = 0.9
-"""The filter's extent, in target sizes: a box's rim is mostly background."""
+SUPPORT = 0.6
+"""The filter's extent, in target sizes: a box's rim is often background, and would hold the filter there."""
 FIRST_STEPS, FIRST_STEP, FIRST_STIFFNESS = 8, 2.5, 0.3
 STIFFNESS = 1.0
 """The penalty on change, in units of a sample's mean spectral energy."""

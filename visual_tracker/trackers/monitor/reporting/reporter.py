@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import math
 
-from visual_tracker.appearance.occlusion import OcclusionMap
-from visual_tracker.appearance.views import Views
-from visual_tracker.trackers.monitor.evidence import learning_weight, most_covered
+from visual_tracker.trackers.monitor.evidence import Terms, learning_weight, weigh
 from visual_tracker.trackers.monitor.model import Sighting, TargetModel
+from visual_tracker.trackers.monitor.reporting.occlusion import OcclusionMap
+from visual_tracker.trackers.monitor.reporting.views import Views
 from visual_tracker.trackers.result import Interference, Result, State
 from visual_tracker.vision.boxes import Box
 from visual_tracker.vision.poses import Pose
 
 DISTURBED_BELOW = 0.8
 """Evidence, in log odds."""
-CHANCE_BIAS, CHANCE_SLOPE, LOST_CHANCE = 0.3, 0.6, 0.1
-"""From evidence to the chance that the box overlaps the target by more than 0.5, as measured on annotated footage."""
+LOST_CHANCE = 0.1
+SURE_ABOVE = 5.0
+"""More evidence than this says that it is the target, but no more about how well the box fits."""
 
 RELIT_FOR = 0.5
 """Seconds for which a step in the light is reported."""
@@ -32,7 +33,7 @@ class Reporter:
         self._model = model
         self._covered, self._view_scores, self._relit = 0.0, (1.0, 1.0, 1.0), False
         self._views = Views(model.scene, pose)
-        self._occlusion = OcclusionMap(model.first_descriptor)
+        self._occlusion = OcclusionMap(model.identity.describer.descriptors(model.scene, [pose])[0])
         self._last = pose
         self._left_view = self._at_edge = False
 
@@ -40,11 +41,10 @@ class Reporter:
         """Report the target at `pose`, on the strength of the sighting."""
         evidence = sighting.evidence
         scene, weight, box = self._model.scene, learning_weight(evidence), pose.upright
-        if sighting.descriptor is not None:
+        if sighting.examined:
             self._view_scores, self._relit = self._views.update(scene, sighting.pose, weight)
-            self._covered = self._occlusion.update(
-                sighting.descriptor, weight, most_covered(sighting.cues, self._model.mean)
-            )
+            at_most = self._model.colour.most_covered(sighting.colour, sighting.fix.foreground)
+            self._covered = self._occlusion.update(sighting.likeness.texture, weight, at_most)
         relit = self._relit or scene.since_light_step < RELIT_FOR
         self._left_view = self._at_edge = False
         self._note_edge(box)
@@ -59,7 +59,7 @@ class Reporter:
         )
         self._last = pose
         state = State.INTERFERED if interference.causes or evidence < DISTURBED_BELOW else State.TRACKING
-        chance = 1 / (1 + math.exp(-CHANCE_BIAS - CHANCE_SLOPE * evidence))
+        chance = 1 / (1 + math.exp(-weigh(confidence_terms(sighting))))
         return Result(box, state, chance, interference)
 
     def admit(self, box: Box, expected: Pose) -> Result:
@@ -79,3 +79,13 @@ class Reporter:
         width, height = self._model.scene.width, self._model.scene.height
         self._at_edge |= not math.isclose(box.grown(EDGE_MARGIN).visible_fraction(width, height), 1.0)
         self._left_view |= box.visible_fraction(width, height) < IN_VIEW_ABOVE
+
+
+def confidence_terms(sighting: Sighting) -> Terms:
+    """Their weighted sum is the log odds that the box overlaps the target by more than 0.5."""
+    return {
+        "confidence_bias": 1.0,
+        "confidence_evidence": min(max(sighting.evidence, -SURE_ABOVE), SURE_ABOVE),
+        "confidence_crowd": sighting.terms["crowd"],
+        "confidence_first_texture": sighting.likeness.by_texture.first,
+    }

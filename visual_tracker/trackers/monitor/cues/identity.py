@@ -1,0 +1,166 @@
+"""Who the target is, kept apart from how it looks just now: its colour layout and its texture, against distractors'.
+
+Both are learnt slowly. A sighting enters the galleries only after a probation in which the target was not lost, so a
+box that has slid onto something else cannot vouch for itself.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from visual_tracker.appearance.descriptors import Describer
+from visual_tracker.appearance.gallery import Gallery, Match
+from visual_tracker.appearance.layouts import colour_layouts
+from visual_tracker.trackers.monitor.evidence import Terms
+from visual_tracker.vision.arrays import Array
+from visual_tracker.vision.boxes import overlap
+from visual_tracker.vision.poses import Pose
+from visual_tracker.vision.scene import Scene
+
+FIRST_SIZES = (1.0, 0.85, 1.15)
+AROUND = ((1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0))
+"""Box sizes to the places that are learnt as distractors in turn: what is about to cover the target is there first."""
+APART_BELOW = 0.2
+"""Overlap with the target."""
+REMEMBER_EVERY, PROBATION = 0.2, 0.6
+HASTE = 0.25
+"""Just after the start or a step in the light, both of those are at most this share of the time since."""
+FIRST_SCORE = 0.8
+CLEAN_DROP, DOUBTFUL_DROP = 0.2, 0.35
+"""Shares of its running mean by which the score falls. A frame is learnt fully before the first, and not past the
+second. Every second of doubt adds SLACK to both, or a target that has really changed would never be learnt again."""
+SLACK = 0.1
+FIRST_SLACK, SETTLING = 0.8, 1.0
+"""More slack at the start, when little is known of the target, and the seconds over which it fades."""
+RELIT_SCORE, RELIT_FOR = 0.7, 0.5
+"""The share of its usual score that new light leaves the target, and for how many seconds."""
+CLUTTER = 0.2
+"""The cosine in texture that some part of any picture reaches."""
+CROWD_FADING = 0.97
+
+
+class Likeness(NamedTuple):
+    """How one place compares with the galleries."""
+
+    layout: Array
+    texture: Array
+    """(channels, rows, columns)."""
+    by_layout: Match
+    by_texture: Match
+    neighbour: float
+    """The best score by layout of the other places nearby."""
+
+
+class Probation(NamedTuple):
+    seen_at: float
+    due_at: float
+    likeness: Likeness
+
+
+class IdentityCue:
+    def __init__(self, scene: Scene, pose: Pose) -> None:
+        self._scene, self.describer = scene, Describer(pose.box)
+        layouts, textures = self._describe(
+            [*(pose.grown(size) for size in FIRST_SIZES), *(pose.slid(*step) for step in AROUND)]
+        )
+        first = len(FIRST_SIZES)
+        self._layouts = Gallery(layouts[:first], layouts[first:])
+        self._textures = Gallery(textures[:first], textures[first:])
+        self.crowding = 0.0
+        """The best score by texture that a distractor has lately had before it was learnt."""
+        self._mean = FIRST_SCORE
+        self._on_probation: list[Probation] = []
+        self._clean_at = self._remember_at = 0.0
+        self._turn = 0
+
+    def choose(self, poses: Sequence[Pose], merits: Sequence[float], say: float) -> tuple[int, Likeness]:
+        """The best of some places. A stranger's layout takes the share `say` off its merit."""
+        layouts = colour_layouts(self._scene, poses)
+        matches = self._layouts.compare(layouts)
+        scores = [min(max(match.score, 0.0), 1.0) for match in matches]
+        best = max(range(len(poses)), key=lambda index: merits[index] * (1 - say + say * scores[index]))
+        texture = self.describer.descriptors(self._scene, [poses[best]])
+        by_texture, neighbour = self._textures.compare(texture.reshape(1, -1))[0], [*scores[:best], *scores[best + 1 :]]
+        return best, Likeness(layouts[best], texture[0], matches[best], by_texture, max(neighbour, default=0.0))
+
+    def scores(self, poses: Sequence[Pose]) -> list[float]:
+        """By layout alone, which is cheap."""
+        return [match.score for match in self._layouts.compare(colour_layouts(self._scene, poses))]
+
+    def read(self, likeness: Likeness) -> Terms:
+        layout, texture, score = likeness.by_layout, likeness.by_texture, self._score(likeness)
+        return {
+            "layout_margin": math.log((1.02 - layout.distractor) / (1.02 - layout.target)),
+            # A fall says most where the score has been steadily high.
+            "layout_drop": self._mean * min(score - self._mean, 0.0),
+            # Where other things have the target's texture, as people do, only the layout tells them apart.
+            "layout_in_crowd": self.crowding * (min(score, 1.0) - 0.5),
+            "crowd": -self.crowding,
+            "neighbour": -likeness.neighbour,
+            "texture": min(texture.score, 0.25),
+            "texture_margin": min(texture.target - max(texture.distractor, CLUTTER), 0.3),
+            "relit": self._relit,
+        }
+
+    def cleanness(self, likeness: Likeness) -> float:
+        """From 1, for a sighting that shows the target alone, to 0 for one that may hold something else too."""
+        now = self._scene.time
+        slack = SLACK * (now - self._clean_at) + FIRST_SLACK * math.exp(-((now / SETTLING) ** 2)) + self._relit
+        drop = 1 - self._score(likeness) / self._mean - slack
+        return min(max((DOUBTFUL_DROP - drop) / (DOUBTFUL_DROP - CLEAN_DROP), 0.0), 1.0)
+
+    def learn(self, likeness: Likeness, rate: float) -> None:
+        if self.cleanness(likeness) == 1:
+            self._clean_at = self._scene.time
+        self._mean = max(self._mean + rate * (self._score(likeness) - self._mean), 0.05)
+
+    def remember(self, likeness: Likeness, target: Pose, neighbours: Sequence[Pose]) -> None:
+        """Call on each sure sighting. Now and then it is put on probation, and its neighbours are learnt."""
+        now = self._scene.time
+        if now < self._remember_at:
+            return
+        hasty = HASTE * min(now, self._scene.since_light_step)
+        self._remember_at, self._turn = now + min(REMEMBER_EVERY, hasty), self._turn + 1
+        self._on_probation.append(Probation(now, now + min(PROBATION, hasty), likeness))
+        served = [each.likeness for each in self._on_probation if each.due_at <= now]
+        self._on_probation = [each for each in self._on_probation if each.due_at > now]
+        beside = target.slid(*AROUND[self._turn % len(AROUND)])
+        self.note_distractors([*neighbours, beside], target, served, self._score(likeness))
+
+    def note_distractors(
+        self, places: Sequence[Pose], target: Pose, served: Sequence[Likeness] = (), below: float = math.inf
+    ) -> None:
+        """What is seen elsewhere while the target is in sight is not the target, if it scores `below` the target."""
+        others = [place for place in places if overlap(place.upright, target.upright) < APART_BELOW]
+        if not others:
+            return
+        layouts, textures = self._describe(others)
+        scores = [match.score for match in self._layouts.compare(layouts)]
+        by_texture = max(match.score for match in self._textures.compare(textures))
+        self.crowding = max(CROWD_FADING * self.crowding, min(by_texture, 0.5))
+        sure = [score < below for score in scores]
+        self._admit(served, list(layouts[sure]), list(textures[sure]))
+
+    def roll_back(self, until: float) -> None:
+        """The target is lost. Its last sightings are the best guide to it, but those after `until` are suspect."""
+        self._admit([each.likeness for each in self._on_probation if each.seen_at <= until])
+        self._on_probation = []
+
+    def _admit(self, served: Sequence[Likeness], layouts: Sequence[Array] = (), textures: Sequence[Array] = ()) -> None:
+        self._layouts.learn([each.layout for each in served], layouts)
+        self._textures.learn([each.texture.ravel() for each in served], textures)
+
+    @property
+    def _relit(self) -> float:
+        return math.exp(-((self._scene.since_light_step / RELIT_FOR) ** 2))
+
+    def _score(self, likeness: Likeness) -> float:
+        score = likeness.by_layout.score
+        return score + self._relit * max(RELIT_SCORE * self._mean - score, 0.0)
+
+    def _describe(self, poses: Sequence[Pose]) -> tuple[Array, Array]:
+        return colour_layouts(self._scene, poses), self.describer.descriptors(self._scene, poses).reshape(
+            len(poses), -1
+        )

@@ -1,0 +1,57 @@
+"""Whether a candidate is where a lost target could be. It raises the bar for taking it with the time away."""
+
+from __future__ import annotations
+
+import math
+
+from visual_tracker.trackers.monitor.course import Course
+from visual_tracker.trackers.monitor.evidence import Terms
+from visual_tracker.vision.poses import Pose
+from visual_tracker.vision.scene import Scene
+
+FIRST_SPREAD, ROAMING = 0.5, 2.0
+"""Target sides within which it is expected, and how many each second adds."""
+MOMENT, MEMORY = 0.3, 5.0
+"""Seconds: the shortest that counts, and how long a heading or an edge says anything."""
+CUT_SHARE = 0.15
+
+
+class WhereaboutsCue:
+    def __init__(self, scene: Scene, course: Course, lost_at: Pose) -> None:
+        self._scene, self._course, self._since = scene, course, scene.time
+        self._left_by, self._place_known = self._edges(lost_at), True
+
+    def read(self, pose: Pose, expected: Pose, velocity: complex) -> Terms:
+        """`velocity` is the candidate's, in pixels a second; 0 if it has only just been found."""
+        away, side = self._scene.time - self._since, expected.box.side
+        heading = self._course.at(self._scene.time)[1]
+        agreement = (velocity * heading.conjugate()).real / (abs(velocity) ** 2 + abs(heading) ** 2 + side**2 / 4)
+        recent = math.exp(-away / MEMORY)
+        left = recent if self._left_by else 0.0
+        return {
+            # The search tries new places at a steady rate, and each is another chance of a false match.
+            "away": -math.log1p(away / MOMENT),
+            "distance": -math.log1p(expected.distance(pose) / (FIRST_SPREAD + ROAMING * away)) * self._place_known,
+            "heading": recent * agreement,
+            "left": -left,
+            "other_edge": 0.0 if self._left_by & self._edges(pose) else -left,
+        }
+
+    def forget_place(self) -> None:
+        """The picture has jumped, and nothing says where to."""
+        self._left_by, self._place_known = set(), False
+
+    def forget_edge(self) -> None:
+        """The camera has turned, so the target may be back anywhere."""
+        self._left_by = set()
+
+    def _edges(self, pose: Pose) -> set[str]:
+        """People leave sideways, and stand with their feet at the bottom edge, so that one must cut them to count."""
+        box, scene = pose.upright, self._scene
+        gaps = {
+            "left": box.x - box.width / 2,
+            "right": scene.width - box.x - 1.5 * box.width,
+            "top": box.y + CUT_SHARE * box.height,
+            "bottom": scene.height - box.y - (1 - CUT_SHARE) * box.height,
+        }
+        return {edge for edge, gap in gaps.items() if gap < 0}
