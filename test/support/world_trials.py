@@ -108,7 +108,7 @@ def spin(seed, **options):
         [(0, random.uniform(2.8, 4), 0), (4, random.uniform(2.8, 4), random.uniform(-1, 1))], Clothes.random(seed)
     )
     world = World([person], furnished_room(seed), Robot(turn_acceleration=50))
-    leg, rate = random.integers(2, 12) / RATE, random.choice([-1, 1]) * math.pi
+    leg, rate = int(random.integers(2, 12)) / RATE, random.choice([-1, 1]) * math.pi
 
     def drive(step):
         since = step.time - 1 + 0.5 / RATE

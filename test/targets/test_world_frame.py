@@ -10,6 +10,7 @@ import pytest
 from support import world_trials as trials
 from support.world import Mount, Person, Robot, Sensor, World, door, follow, room
 from support.world.messages import header, tf_message
+from support.world.robot import CAMERA_FRAME
 from visual_tracker.ros.steering import FollowSettings
 from visual_tracker.targets import Geometry, Sighting, Snapshot
 from visual_tracker.targets.geometry.lens import Camera
@@ -38,6 +39,33 @@ def test_the_robot_keeps_its_distance_at_walking_pace(mount):
     steps = trials.chase(0, mount, seconds=7)
     assert trials.worst_gap(steps) < 0.3
     assert min(step.truth.distance for step in steps) > 1.6
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_a_fast_turn_keeps_the_target_or_has_it_back_at_once(seed):
+    assert trials.frames_missed(trials.spin(seed)) <= 2
+
+
+def test_a_forecast_says_where_a_turn_puts_the_target_even_behind_the_camera():
+    world, geometry = World([Person([(0, 3, 0)])]), Geometry(1.7)
+    geometry.set_camera(world.sensor.info())
+    geometry.world.transforms.add(tf_message(world.robot.fixed_links()), static=True)
+
+    def turn_to(heading, stamp_ns):
+        world.robot.pan = heading
+        geometry.world.transforms.add(tf_message(world.robot.moving_links(), stamp_ns))
+        return geometry.forecast(stamp_ns, CAMERA_FRAME, *world.sensor.size).get(1), world.view().truths[0].box
+
+    _, first = turn_to(0, 1)
+    geometry.locate(
+        Snapshot(1, *world.sensor.size, 1, (Sighting(1, Result(first, State.TRACKING, 1.0)),)), CAMERA_FRAME
+    )
+    forecast, box = turn_to(0.3, 10**8)
+    assert forecast.expected == pytest.approx(box.centre, abs=4)
+    assert forecast.shift == pytest.approx(np.subtract(box.centre, first.centre), abs=4)
+    forecast, _ = turn_to(2.5, 2 * 10**8)
+    assert forecast.shift is None
+    assert forecast.expected[0] > 10 * world.sensor.size[0]
 
 
 def test_a_nearer_thing_in_the_box_is_an_occlusion_that_stops_the_robot():

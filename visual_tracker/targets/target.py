@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from visual_tracker.stamps import SECOND
-from visual_tracker.targets.snapshot import Sighting
+from visual_tracker.targets.snapshot import Forecast, Sighting
 from visual_tracker.targets.stream.history import PastFrame
 from visual_tracker.trackers import Box, Context, Interference, Result, State, Tracker
 from visual_tracker.vision.arrays import Image
@@ -46,13 +46,14 @@ class Target:
         self._broken = False
         self._disturbed_ns: int | None = None
 
-    def follow(self, image: Image, frame: PastFrame) -> None:
+    def follow(self, image: Image, frame: PastFrame, forecast: Forecast) -> None:
         """Track into a later frame, leaving what can wait for `settle`."""
         if self._broken:
             self._tracker.interrupt()
         zoom = frame.focal_length / self._focal_length if frame.focal_length and self._focal_length else 1.0
         self._focal_length = frame.focal_length or self._focal_length
-        result = self._tracker.update(image, self._seconds(frame.time_ns), settle=False, context=Context(zoom=zoom))
+        context = Context(zoom=zoom, shift=forecast.shift, expected=forecast.expected)
+        result = self._tracker.update(image, self._seconds(frame.time_ns), settle=False, context=context)
         self._record(result, image, frame.time_ns, frame.is_timed and zoom == 1)
         if self.successor and self._result.state is State.TRACKING:
             self._hand_over(self.successor(), image)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from visual_tracker.stamps import SECOND
-from visual_tracker.targets.snapshot import Snapshot
+from visual_tracker.targets.snapshot import Forecast, Snapshot
 from visual_tracker.targets.stream.freezes import FREEZE_AFTER, FreezeDetector
 from visual_tracker.targets.stream.history import History, PastFrame
 from visual_tracker.targets.stream.timeline import JITTER, Step, Timeline
@@ -129,13 +129,14 @@ class TargetSet:
         arrival_ns: int | None = None,
         undecoded: tuple[int, Callable[[], Image]] | None = None,
         focal_length: float | None = None,
+        forecasts: Mapping[int, Forecast] | None = None,
         settle: bool = True,
     ) -> Snapshot:
         """Follow every target into the next frame.
 
         `undecoded` is the size of the frame's message and a way to decode it again, for the history. Without it only
         the newest frame is kept. `arrival_ns`, on a steady clock, serves where stamps are zero or repeat.
-        `focal_length`, in pixels, lets the boxes follow a zoom.
+        `focal_length`, in pixels, lets the boxes follow a zoom, and `forecasts`, from Geometry, the camera's motion.
         Without `settle` it answers sooner: use the answer, then call `settle`, and only then write to the image.
         """
         if not self._history.frames:
@@ -154,7 +155,7 @@ class TargetSet:
         self._shape = (image.shape[0], image.shape[1])
 
         if not self.is_frozen:
-            self._for_each(lambda target: self._catch_up(target, image))
+            self._for_each(lambda target: self._catch_up(target, image, (forecasts or {}).get(target.id)))
         for target_id, box in list(self._waiting.items()):
             try:
                 self._targets[target_id] = Target(target_id, self._create_tracker, image, box, frame)
@@ -183,11 +184,13 @@ class TargetSet:
                 target.has_failed = True
                 self._on_fault(target.id, error)
 
-    def _catch_up(self, target: Target, newest_image: Image) -> None:
+    def _catch_up(self, target: Target, newest_image: Image, forecast: Forecast | None) -> None:
         frames = self._history.frames
         unseen = [frame for frame in frames if frame.time_ns > target.time_ns]
+        if not (forecast and len(unseen) == 1 and unseen[0].is_timed):  # It is for the step from the last frame alone.
+            forecast = Forecast()
         for frame in unseen[: CATCH_UP_FRAMES + 1]:
-            target.follow(newest_image if frame is frames[-1] else frame.decode(), frame)
+            target.follow(newest_image if frame is frames[-1] else frame.decode(), frame, forecast)
 
     def _snapshot(self, stamp_ns: int, time_ns: int, image: Image | None = None) -> Snapshot:
         sightings = tuple(target.sighting(time_ns) for target in self._targets.values())

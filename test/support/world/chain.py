@@ -68,7 +68,8 @@ def follow(
             targets.select(first_box(view.truths[0].box))
         if depth:
             geometry.add_depth(stamp_ns, view.depth.nbytes, lambda metres=view.depth: metres)
-        snapshot = targets.update(view.image, stamp_ns)
+        forecasts = geometry.forecast(stamp_ns, CAMERA_FRAME, *world.sensor.size)
+        snapshot = targets.update(view.image, stamp_ns, forecasts=forecasts)
         target = snapshot.targets[0]
         target = replace(target, result=replace(target.result, box=misplace(target.result.box)))
         snapshot = geometry.locate(replace(snapshot, targets=(target,)), CAMERA_FRAME)

@@ -126,12 +126,15 @@ class _Run:
 
     def _snapshots(self, frame: Frame) -> dict[str, Snapshot]:
         self._geometry.take(frame)
-        focal_length = self._geometry.focal_length(frame.image.shape[1], frame.image.shape[0])
+        size, first = (frame.image.shape[1], frame.image.shape[0]), next(iter(self._trackers))
+        focal_length = self._geometry.focal_length(*size)
+        forecasts = {first: self._geometry.forecast(frame.stamp_ns, frame.frame_id, *size)}
         snapshots = {
-            label: targets.update(frame.image, frame.stamp_ns, focal_length=focal_length)
+            label: targets.update(
+                frame.image, frame.stamp_ns, focal_length=focal_length, forecasts=forecasts.get(label)
+            )
             for label, targets in self._trackers.items()
         }
-        first = next(iter(snapshots))
         snapshots[first] = self._geometry.locate(snapshots[first], frame.frame_id)
         if self._trackers[first].is_frozen:
             self._warn(FROZEN)

@@ -105,10 +105,9 @@ class TrackerSession:
         self._is_held = False
         self._depth_wait.cancel()
         started = time.monotonic()
-        header, taken_ns = tracked.header, tracked.snapshot.stamp_ns
+        header, taken_ns = tracked.header, self._taken_ns(tracked.snapshot.stamp_ns, tracked.arrival)
         if self._settings.use_arrival_time:
             header = Header(stamp=tracked.arrival.to_msg(), frame_id=header.frame_id)
-            taken_ns = tracked.arrival.nanoseconds
         self._transforms.read()
         snapshot = self.geometry.locate(tracked.snapshot, header.frame_id, taken_ns)
         self._outputs.publish(snapshot, header, self._settings.world_frame)
@@ -119,6 +118,9 @@ class TrackerSession:
         self._diagnostics.note_stamp(snapshot.stamp_ns, tracked.arrival.nanoseconds, self._settings.use_arrival_time)
         self._diagnostics.statistics.processed(age, tracked.duration + time.monotonic() - started)
         self._watchdog.reset()
+
+    def _taken_ns(self, frame_stamp_ns: int, arrival: Time) -> int:
+        return arrival.nanoseconds if self._settings.use_arrival_time else frame_stamp_ns
 
     def _subscribe(self) -> TrackerInputs:
         return TrackerInputs(self._node, self._settings, self.geometry, self._on_frames, self._on_depth)
@@ -149,12 +151,15 @@ class TrackerSession:
         except ValueError as error:
             self._diagnostics.note_bad_frame(error)
             return
+        self._transforms.read()
+        size, taken_ns = (image.shape[1], image.shape[0]), self._taken_ns(stamp_ns(message), arrival)
         snapshot = self._targets.update(
             image,
             stamp_ns(message),
             arrival_ns=arrival_ns,
             undecoded=(len(message.data), decode),
-            focal_length=self.geometry.focal_length(image.shape[1], image.shape[0]),
+            focal_length=self.geometry.focal_length(*size),
+            forecasts=self.geometry.forecast(taken_ns, message.header.frame_id, *size),
             settle=False,
         )
         self._clicks.note_frame(message.header.frame_id, snapshot.stamp_ns)
