@@ -49,7 +49,7 @@ def main():
     parts = {part.__name__: part for part in (watch, chase, spin)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="+", choices=parts)
-    parser.add_argument("--first", type=int, default=1000, help="seed")
+    parser.add_argument("--first", type=int, default=3000, help="the first seed; those below 3000 were tuned on")
     parser.add_argument("--runs", type=int, default=10, help="for each row")
     parser.add_argument("--no-depth", action="store_true", help="take the range from the person's height")
     options = parser.parse_args()

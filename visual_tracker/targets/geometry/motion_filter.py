@@ -9,7 +9,7 @@ import numpy as np
 from visual_tracker.stamps import SECOND
 from visual_tracker.vision.arrays import Array
 
-AGILITY = np.diag([0.12, 0.12, 0.03])
+AGILITY = np.diag([0.11, 0.11, 0.03])
 """The variance that the velocity gains in a second, in (m/s)². It is a walker's, and z is up."""
 
 FIRST_SPEED = 1.5

@@ -28,13 +28,13 @@ APART = 0.4
 FAR = 100.0
 """Metres at which a target that never had a range is placed, so that only the camera's turning moves it."""
 
-THICKNESS, DEEPEST = 0.25, 0.13
+THICKNESS, DEEPEST = 0.4, 0.2
 """Depth sees a target's front. Its middle lies behind by this share of its box's shorter side, up to these metres."""
 
-BOX_NOISE, BOX_BIAS = 0.03, 0.04
+BOX_NOISE, BOX_BIAS = 0.05, 0.015
 """Standard deviations of a box's centre, over the box's mean side."""
 
-CUT_DOUBT = 3.0
+CUT_DOUBT = 2.0
 """How many times worse that is when the image cuts the box."""
 
 
@@ -45,7 +45,7 @@ class RangeError(NamedTuple):
     bias: tuple[float, float, float]
 
 
-DEPTH_ERROR = RangeError(noise=(0.04, 0.0, 0.003), bias=(0.04, 0.0, 0.002))
+DEPTH_ERROR = RangeError(noise=(0.02, 0.0, 0.003), bias=(0.015, 0.0, 0.002))
 """A stereo camera's grows with the square of the range. The constant is a walker's swinging limbs."""
 
 SIZE_ERROR = RangeError(noise=(0.0, 0.04, 0.0), bias=(0.0, 0.08, 0.0))
@@ -53,6 +53,9 @@ SIZE_AND_FLOOR_ERROR = RangeError(noise=(0.0, 0.022, 0.0), bias=(0.0, 0.018, 0.0
 
 STANDING, FLOOR_WEIGHT = 1.3, 0.6
 """A target stands on the floor if that puts it under this many times as far as its size does, which errs short."""
+
+FARTHEST_FLOOR = 0.1
+"""The most that the floor may add, as a share of the depth. More comes of a box that has let go of the legs."""
 
 
 class Observation(NamedTuple):
@@ -147,7 +150,8 @@ def _measurement(target: Sighting, seen: Observation, camera: Array, depth: floa
     direction, (width, height) = target.place.direction, np.multiply(seen.extent, depth)
     error = DEPTH_ERROR if seen.is_from_depth else SIZE_ERROR
     if not target.truncated and seen.on_floor < STANDING * depth:
-        depth, error = depth + FLOOR_WEIGHT * (seen.on_floor - depth), SIZE_AND_FLOOR_ERROR
+        depth += FLOOR_WEIGHT * min(seen.on_floor - depth, FARTHEST_FLOOR * depth)
+        error = SIZE_AND_FLOOR_ERROR
     distance = depth / direction[2]
     if seen.is_from_depth:
         distance += min(THICKNESS * min(width, height), DEEPEST)
