@@ -16,7 +16,9 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/InterferenceStatusArray.msg
   msg/TargetBox.msg
   msg/TargetBoxArray.msg
+  srv/LoadTarget.srv
   srv/RemoveTarget.srv
+  srv/SaveTarget.srv
   srv/SetTarget.srv
   DEPENDENCIES builtin_interfaces geometry_msgs std_msgs
 )

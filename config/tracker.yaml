@@ -6,6 +6,7 @@
     # kcf:
     #   watch: true
     # initial_box: "70,150,78,72"         # x,y,width,height in the first frame
+    # target_file: ~/.ros/followed.target # resume with the same target after a restart
     # intensity_range: "0,4095"           # for 16-bit cameras; taken from the first frame if absent
     image_transport: raw                  # or compressed
     depth_transport: raw                  # or compressedDepth

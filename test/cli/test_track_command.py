@@ -10,6 +10,7 @@ import subprocess
 import sys
 import termios
 
+import cv2
 import numpy as np
 import pytest
 
@@ -307,3 +308,21 @@ def test_under_nohup_a_hangup_changes_nothing(tmp_path):
             process.send_signal(signal.SIGHUP)
             last_frame.write((folder / "2.png").read_bytes())
         assert (len(rows_of(process.stdout.read())), process.wait(60)) == (3, 0)
+
+
+def test_target_looks_for_a_saved_target_or_a_picture_and_names_a_bad_file(tmp_path, capsys):
+    tracker, moved = create_tracker(), START.moved(140, -30)
+    tracker.init(render(START), START)
+    tracker.save(tmp_path / "cup.target")
+    x, y, width, height = map(round, START)
+    cv2.imwrite(str(tmp_path / "cup.jpg"), render(START)[y : y + height, x : x + width])
+    folder = write_folder(tmp_path / "run", [noisy(render(moved if n > 3 else None), n) for n in range(30)])
+    for name in ("cup.target", "cup.jpg"):
+        assert run("track", folder, "--target", tmp_path / name) == 0
+        rows = rows_of(capsys.readouterr().out)
+        assert {row["state"] for row in rows[:4]} == {"LOST"}
+        assert rows[-1]["state"] == "TRACKING"
+        assert overlap(numbers(rows)[-1], moved) > 0.6
+    cut_short(tmp_path / "cup.target")
+    assert run("track", folder, "--target", tmp_path / "cup.target") == 1
+    assert "cut short" in capsys.readouterr().err

@@ -11,10 +11,8 @@ from visual_tracker.stamps import SECOND
 from visual_tracker.targets.snapshot import Forecast, Sighting
 from visual_tracker.targets.stream.history import PastFrame
 from visual_tracker.trackers import Box, Context, Interference, Result, State, Tracker
+from visual_tracker.trackers.memory.saved_target import SavedTarget
 from visual_tracker.vision.arrays import Image
-
-EDGE_MARGIN = 1.0
-"""Pixels. A box this near the image's edge counts as cut by it."""
 
 VELOCITY_SMOOTHING = 0.08
 """Seconds. Damps the box's jitter, which a plain difference would multiply by the frame rate."""
@@ -26,7 +24,7 @@ TrackerFactory = Callable[[], Tracker[Any]]
 
 class Target:
     def __init__(
-        self, target_id: int, create_tracker: TrackerFactory, image: Image, box: Box, frame: PastFrame
+        self, target_id: int, create_tracker: TrackerFactory, image: Image, origin: Box | SavedTarget, frame: PastFrame
     ) -> None:
         self.id = target_id
         self.time_ns = frame.time_ns
@@ -38,9 +36,13 @@ class Target:
         self._start_ns = self._seen_ns = frame.time_ns
         self._focal_length = frame.focal_length
         self._tracker = create_tracker()
-        self._result = Result(self._tracker.init(image, box, 0.0), State.TRACKING, 1.0)
+        if isinstance(origin, SavedTarget):
+            self._tracker.recall(origin)
+            self._result = self._tracker.update(image, 0.0)
+        else:
+            self._result = Result(self._tracker.init(image, origin, 0.0), State.TRACKING, 1.0)
         self._shape = image.shape[:2]
-        self._began_cut = self._cut_height()
+        self._began_cut = self._tracker.remembered().partial
         self._follows_size = self._tracker.follows_size
         self._velocity = UNKNOWN_VELOCITY
         self._broken = False
@@ -53,13 +55,18 @@ class Target:
         zoom = frame.focal_length / self._focal_length if frame.focal_length and self._focal_length else 1.0
         self._focal_length = frame.focal_length or self._focal_length
         context = Context(zoom=zoom, shift=forecast.shift, expected=forecast.expected)
+        was_searching = self._tracker.is_searching
         result = self._tracker.update(image, self._seconds(frame.time_ns), settle=False, context=context)
         self._record(result, image, frame.time_ns, frame.is_timed and zoom == 1)
+        self._began_cut |= was_searching and result.found and self._cut_height()
         if self.successor and self._result.state is State.TRACKING:
             self._hand_over(self.successor(), image)
 
     def settle(self) -> None:
         self._tracker.settle()
+
+    def remembered(self) -> SavedTarget:
+        return self._tracker.remembered()
 
     def interrupt(self) -> None:
         """The stream broke before the next frame."""
@@ -73,7 +80,7 @@ class Target:
             id=self.id,
             result=self._result if is_current else Result(box, State.LOST, 0.0, Interference()),
             velocity=self._velocity if is_current else UNKNOWN_VELOCITY,
-            truncated=_is_cut(box.x, box.width, self._shape[1]) or self._cut_height(),
+            truncated=any(box.is_cut(*self._shape[::-1])),
             whole_height=not (self._began_cut or self._cut_height()),
             follows_size=self._follows_size,
             time_since_seen=(time_ns - self._seen_ns) / SECOND,
@@ -105,6 +112,7 @@ class Target:
         # Too little of the box may be inside the image to start on; a later frame will do.
         with contextlib.suppress(ValueError):
             tracker.init(image, self._result.box, self._seconds(self.time_ns))
+            tracker.recall(self._tracker.remembered(), search=False)
             self._tracker, self.successor = tracker, None
             self._began_cut |= self._cut_height()
             self._follows_size &= tracker.follows_size
@@ -114,8 +122,4 @@ class Target:
         return (time_ns - self._start_ns) / SECOND
 
     def _cut_height(self) -> bool:
-        return _is_cut(self._result.box.y, self._result.box.height, self._shape[0])
-
-
-def _is_cut(start: float, length: float, image_length: int) -> bool:
-    return bool(start < EDGE_MARGIN or start + length > image_length - EDGE_MARGIN)
+        return self._result.box.is_cut(*self._shape[::-1])[1]

@@ -13,6 +13,7 @@ from visual_tracker.targets.stream.history import History, PastFrame
 from visual_tracker.targets.stream.timeline import JITTER, Step, Timeline
 from visual_tracker.targets.target import Target, TrackerFactory
 from visual_tracker.trackers import DEFAULT_TRACKER, Box, create_tracker
+from visual_tracker.trackers.memory.saved_target import SavedTarget
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import as_box
 
@@ -47,7 +48,7 @@ class TargetSet:
     def clear(self) -> None:
         """Forget the targets and the stream. Ids go on counting."""
         self._targets: dict[int, Target] = {}
-        self._waiting: dict[int, Box] = {}
+        self._waiting: dict[int, Box | SavedTarget] = {}
         self._primary_id = 0
         self._history, self._timeline, self._freezes = History(), Timeline(), FreezeDetector()
         self._shape = (0, 0)
@@ -67,14 +68,33 @@ class TargetSet:
         Stamp 0 means the newest frame or, before there is one, the first. Unless `add`, the target replaces all
         others and becomes the primary.
         """
-        box, target_id = as_box(box), self._last_id + 1
+        return self._begin(as_box(box), stamp_ns, add)
+
+    def recall(self, saved: SavedTarget, add: bool = False) -> int:
+        """Like `select`, for a target that is known from pictures. It is LOST until it has been verified."""
+        return self._begin(saved, 0, add)
+
+    @property
+    def primary_id(self) -> int:
+        """0 for none."""
+        return self._primary_id
+
+    def remembered(self, target_id: int) -> SavedTarget | None:
+        """Pictures of a target; None if there is no such target, or no frame has shown it yet."""
+        if target_id in self._targets:
+            return self._targets[target_id].remembered()
+        origin = self._waiting.get(target_id)
+        return origin if isinstance(origin, SavedTarget) else None
+
+    def _begin(self, origin: Box | SavedTarget, stamp_ns: int, add: bool) -> int:
+        target_id = self._last_id + 1
         if add and len(self._targets) + len(self._waiting) >= self.max_targets:
             raise ValueError(f"the limit of {self.max_targets} targets is reached; remove one, or raise max_targets")
         target = None
         if self._history.frames:
             frame = self._history.drawn_on(stamp_ns)
             try:
-                target = Target(target_id, self._create_tracker, frame.decode(), box, frame)
+                target = Target(target_id, self._create_tracker, frame.decode(), origin, frame)
             except Exception as error:
                 raise ValueError(f"the tracker cannot start: {error}") from error
         elif stamp_ns:
@@ -85,7 +105,7 @@ class TargetSet:
         if target:
             self._targets[target_id] = target
         else:
-            self._waiting[target_id] = box
+            self._waiting[target_id] = origin
         self._last_id = target_id
         return target_id
 
@@ -156,9 +176,9 @@ class TargetSet:
 
         if not self.is_frozen:
             self._for_each(lambda target: self._catch_up(target, image, (forecasts or {}).get(target.id)))
-        for target_id, box in list(self._waiting.items()):
+        for target_id, origin in list(self._waiting.items()):
             try:
-                self._targets[target_id] = Target(target_id, self._create_tracker, image, box, frame)
+                self._targets[target_id] = Target(target_id, self._create_tracker, image, origin, frame)
                 del self._waiting[target_id]
             except Exception as error:
                 self.remove(target_id)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import abc
+import contextlib
 import dataclasses
 import math
+from pathlib import Path
 from typing import Any, ClassVar, Generic
 
 import cv2
@@ -12,8 +14,10 @@ import numpy as np
 
 from visual_tracker.stamps import DEFAULT_RATE
 from visual_tracker.trackers.context import Context
+from visual_tracker.trackers.memory.memory import Memory, chosen_target, enrolled_target
+from visual_tracker.trackers.memory.saved_target import SavedTarget, read_target, write_target
 from visual_tracker.trackers.monitor.monitor import Monitor
-from visual_tracker.trackers.result import Result
+from visual_tracker.trackers.result import Result, State
 from visual_tracker.trackers.settings import Settings, SomeSettings
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import MIN_SIDE, Box, as_box
@@ -35,15 +39,43 @@ class Tracker(abc.ABC, Generic[SomeSettings]):
         self._last_shape: tuple[int, ...] = ()
         self._stamp: float | None = None
         self._monitor: Monitor | None = None
+        self._memory: Memory | None = None
 
     def init(self, image: Image, box: Any, stamp: float | None = None) -> Box:
         """Start afresh on the target in `box`. Returns the part of it inside the image, which is what is followed."""
         image, stamp = _checked_image(image), _checked_stamp(stamp)
         inside = self._inside(image, as_box(box))
-        self._start(image, inside)
-        self._shape = self._last_shape = image.shape
-        self._stamp = stamp
+        self._start_stream(image, inside, stamp)
+        self._memory = Memory(chosen_target(image, inside), is_searching=False)
         return inside
+
+    def save(self, path: Path | str) -> None:
+        """Write pictures of the target to a file, which any tracker can `load`."""
+        write_target(path, self.remembered())
+
+    def load(self, path: Path | str) -> None:
+        """In place of `init`: look for a saved target, and be LOST until it is verified. ValueError changes nothing."""
+        self.recall(read_target(path))
+
+    def enrol(self, picture: Image, box: Any = None) -> None:
+        """Like `load`, from a photograph of any size. With no box, the target fills it."""
+        picture = _checked_image(picture)
+        self.recall(enrolled_target(picture, None if box is None else self._inside(picture, as_box(box))))
+
+    @property
+    def is_searching(self) -> bool:
+        """Whether a loaded or enrolled target has yet to be seen."""
+        return bool(self._memory and self._memory.is_searching)
+
+    def remembered(self) -> SavedTarget:
+        """What `save` writes."""
+        return self._started("save").album.target
+
+    def recall(self, target: SavedTarget, *, search: bool = True) -> None:
+        """What `load` does with it. Without `search`, these are pictures of the target that is being followed."""
+        self._memory = Memory(target, search)
+        if search:
+            self._monitor = None
 
     def update(
         self, image: Image, stamp: float | None = None, *, settle: bool = True, context: Context | None = None
@@ -53,16 +85,19 @@ class Tracker(abc.ABC, Generic[SomeSettings]):
         An earlier stamp, or another resolution, breaks the stream: see `interrupt`. With `settle` false it answers
         sooner, and the image must stay as it is until `settle` or the next `update`.
         """
-        if not self._shape:
-            raise ValueError("call init(image, box) before update")
+        memory = self._started("update")
         image, stamp = _checked_image(image), _checked_stamp(stamp)
+        if memory.is_searching:
+            return self._search_from(memory, image, stamp)
         self.settle()
         elapsed = 0.0 if stamp is None or self._stamp is None else stamp - self._stamp
         if elapsed < 0 or image.shape[:2] != self._last_shape[:2]:
             self.interrupt()
         self._stamp, self._last_shape = stamp, image.shape
         elapsed = max(round(elapsed, STAMP_DIGITS), 0.0) or FRAME_PERIOD
-        result = self._step(self._like_first(image), (context or Context())._replace(elapsed=elapsed))
+        like_first = self._like_first(image)
+        result = self._step(like_first, (context or Context())._replace(elapsed=elapsed))
+        memory.note(like_first, result, elapsed)
         if settle:
             self.settle()
         if image.shape[:2] == self._shape[:2]:
@@ -74,11 +109,12 @@ class Tracker(abc.ABC, Generic[SomeSettings]):
         """Finish learning from the last frame. Results are the same whenever this is called."""
         if self._monitor:
             self._monitor.settle()
+        if self._memory:
+            self._memory.settle()
 
     def interrupt(self) -> None:
         """The stream broke: keep the target's appearance, forget its motion, and be LOST until it is verified."""
-        if not self._shape:
-            raise ValueError("call init(image, box) before interrupt")
+        self._started("interrupt")
         if self._monitor:
             self._monitor.interrupt()
 
@@ -89,6 +125,25 @@ class Tracker(abc.ABC, Generic[SomeSettings]):
     @abc.abstractmethod
     def _step(self, image: Image, context: Context) -> Result:
         """Follow the target into a frame shaped like the first."""
+
+    def _started(self, action: str) -> Memory:
+        if not self._memory:
+            raise ValueError(f"call init(image, box) before {action}")
+        return self._memory
+
+    def _start_stream(self, image: Image, box: Box, stamp: float | None) -> None:
+        self._start(image, box)
+        self._shape = self._last_shape = image.shape
+        self._stamp = stamp
+
+    def _search_from(self, memory: Memory, image: Image, stamp: float | None) -> Result:
+        result = memory.search(image)
+        if result.found:
+            with contextlib.suppress(ValueError):  # A tracker may refuse a box at the edge; a later frame will do.
+                self._start_stream(image, self._inside(image, result.box), stamp)
+                memory.end_search()
+                return result
+        return Result(result.box, State.LOST, 0.0)
 
     @staticmethod
     def _inside(image: Image, box: Box) -> Box:

@@ -12,6 +12,9 @@ from visual_tracker.vision.arrays import Array
 MIN_SIDE = 2.0
 """Pixels. A thinner box holds no gradient to follow."""
 
+EDGE_MARGIN = 1.0
+"""Pixels. A box this near the image's edge counts as cut by it."""
+
 
 class Box(NamedTuple):
     x: float
@@ -64,6 +67,11 @@ class Box(NamedTuple):
 
     def visible_fraction(self, image_width: float, image_height: float) -> float:
         return self.clipped(image_width, image_height).area / self.area
+
+    def is_cut(self, image_width: float, image_height: float) -> tuple[bool, bool]:
+        """By the image's sides, and by its top or bottom."""
+        across, down = min(self.x, image_width - self.x - self.width), min(self.y, image_height - self.y - self.height)
+        return bool(across < EDGE_MARGIN), bool(down < EDGE_MARGIN)
 
     def confined(self, image_width: float, image_height: float) -> Box:
         """The nearest box of this size whose centre is inside an image."""

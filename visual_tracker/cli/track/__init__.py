@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--box", metavar="X,Y,W,H", help="the target in the first frame: left, top, width and height in pixels"
     )
     target.add_argument("--select", action="store_true", help="drag the box in a window")
+    target.add_argument("--target", type=Path, metavar="FILE", help="look for a saved target, or a picture of one")
     add_tracker_arguments(parser, several=True)
     parser.add_argument("--start", type=frame_number, default=0, metavar="N", help="the first frame, counted from 0")
     parser.add_argument("--frames", type=count, metavar="N", help="stop after this many frames")

@@ -16,6 +16,7 @@ from visual_tracker.cli.track.geometry import BagGeometry
 from visual_tracker.cli.track.results import Record, bag_results, csv_results, video_results
 from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
 from visual_tracker.media.bags.reader import is_mcap
+from visual_tracker.media.decoding import ImageDecoder
 from visual_tracker.media.demo import FIRST_BOX, DemoScene
 from visual_tracker.media.frames import Frame, FrameSource
 from visual_tracker.media.sources.opening import open_source
@@ -24,6 +25,7 @@ from visual_tracker.targets import Snapshot, TargetSet
 from visual_tracker.targets.settings import TrackingSettings
 from visual_tracker.targets.stream.freezes import FROZEN
 from visual_tracker.threads import limit_opencv_threads
+from visual_tracker.trackers.memory.memory import read_target_or_picture
 
 MAX_WARNINGS = 10
 
@@ -35,16 +37,19 @@ def track(arguments: argparse.Namespace) -> int:
     if len(choices) > 1 and (arguments.out or arguments.bag or not arguments.video):
         raise ValueError("several trackers go with --video alone, since a CSV or a bag holds the results of one")
     intensity_range = arguments.intensity_range or config.get("intensity_range")
+    saved = arguments.target and read_target_or_picture(arguments.target, ImageDecoder(intensity_range).decode_file)
     with open_source(arguments.source, arguments.topic, intensity_range, depth_topic=arguments.depth) as source:
         box = arguments.box or config.get("initial_box")
-        if not box and not arguments.select and not isinstance(source, DemoScene):
+        if not (box or arguments.select or saved or isinstance(source, DemoScene)):
             raise ValueError("say where the target is in the first frame, with --select or --box X,Y,WIDTH,HEIGHT")
-        if arguments.start and not (arguments.box or arguments.select):
+        if arguments.start and not (arguments.box or arguments.select or saved):
             raise ValueError(f"say where the target is in frame {arguments.start}, with --select or --box")
         trackers = {choice.label: TargetSet(choice.name, choice.settings) for choice in choices}
         for targets in trackers.values():
             targets.freeze_after = TrackingSettings().changed(config).freeze_after
-            if not arguments.select:
+            if saved:
+                targets.recall(saved)
+            elif not arguments.select:
                 targets.select(box or FIRST_BOX)
         return _Run(source, trackers, BagGeometry(source, arguments, config), arguments).to_the_end()
 
@@ -80,7 +85,7 @@ class _Run:
 
     def _open_results(self, stack: contextlib.ExitStack) -> list[Record]:
         out, video, bag = self._arguments.out, self._arguments.video, self._arguments.bag
-        refuse_overwriting([out, video, bag], [*self._source.files, *self._arguments.config])
+        refuse_overwriting([out, video, bag], [*self._source.files, *self._arguments.config, self._arguments.target])
         if bag and bag.exists() and not is_mcap(bag):
             raise ValueError(f"{bag} exists already; a bag needs a new folder")
         # Every result is closed before any is put in place, so that one that fails takes the others with it.

@@ -16,6 +16,7 @@ from visual_tracker.ros.tracker_node import diagnostics
 from visual_tracker.ros.tracker_node.outputs import TrackerOutputs
 from visual_tracker.ros.tracker_node.session import TrackerSession
 from visual_tracker.ros.tracker_node.settings import NodeSettings
+from visual_tracker.ros.tracker_node.target_files import TargetServices, left_in
 from visual_tracker.srv import RemoveTarget, SetTarget
 from visual_tracker.stamps import SECOND
 from visual_tracker.targets import TargetSet
@@ -30,11 +31,13 @@ class TrackerNode(LifecycleNode):
         settings = self._settings.current
         self._targets = TargetSet(settings.tracker, settings.tracker_settings, self._on_fault)
         self._targets.max_targets, self._targets.freeze_after = settings.max_targets, settings.freeze_after
+        left_in(settings.target_file)  # A file that cannot be used stops the node now, with its cause.
         self._outputs = TrackerOutputs(self)
         self._diagnostics = diagnostics.Diagnostics(self)
         self.create_timer(diagnostics.PERIOD, self._report, clock=STEADY_CLOCK)
         self.create_service(SetTarget, "~/set_target", self._set_target)
         self.create_service(RemoveTarget, "~/remove_target", self._remove_target)
+        TargetServices(self, self._targets, lambda saved, add: self._active_session().recall(saved, add))
         for service in self.services:
             if service.srv_type is ChangeState:
                 service.callback = self._refusing_invalid(service.callback)
@@ -43,8 +46,17 @@ class TrackerNode(LifecycleNode):
             self.trigger_activate()
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
-        if box := self._settings.current.initial_box:
-            self._targets.select(box)
+        settings = self._settings.current
+        try:
+            saved = left_in(settings.target_file)
+        except ValueError as error:
+            self.get_logger().error(str(error))
+            return TransitionCallbackReturn.FAILURE
+        if saved:
+            self.get_logger().info(f"Looking for the target in {settings.target_file}; it is LOST until it is verified")
+            self._targets.recall(saved)
+        elif settings.initial_box:
+            self._targets.select(settings.initial_box)
         return TransitionCallbackReturn.SUCCESS
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
@@ -98,6 +110,8 @@ class TrackerNode(LifecycleNode):
 
     def _on_change(self, new: NodeSettings, _: object) -> None:
         old = self._settings.current
+        if new.target_file != old.target_file:
+            raise ValueError("target_file is set at start-up only; use the services save_target and load_target")
         is_new_tracker = (new.tracker, new.tracker_settings) != (old.tracker, old.tracker_settings)
         if is_new_tracker:
             self._targets.use_tracker(new.tracker, new.tracker_settings)

@@ -19,8 +19,10 @@ from visual_tracker.ros.tracker_node.diagnostics import Diagnostics
 from visual_tracker.ros.tracker_node.inputs import QUEUE, TrackerInputs
 from visual_tracker.ros.tracker_node.outputs import TrackerOutputs
 from visual_tracker.ros.tracker_node.settings import NodeSettings
+from visual_tracker.ros.tracker_node.target_files import TargetFile
 from visual_tracker.stamps import SECOND
 from visual_tracker.targets import Geometry, Snapshot, TargetSet
+from visual_tracker.trackers.memory.saved_target import SavedTarget
 from visual_tracker.vision.arrays import Image
 
 DEPTH_WAIT = 0.03
@@ -48,6 +50,7 @@ class TrackerSession:
         self.geometry = Geometry(settings.target_height, settings.depth_tolerance, settings.depth_is_aligned)
         self.geometry.world.frame = settings.world_frame
         self._transforms = TransformListener(node, self.geometry.world.transforms)
+        self._file = TargetFile(node, settings.target_file, targets)
         self._decoder = ImageDecoder(settings.intensity_range)
         self._newest: Tracked | None = None
         self._is_held = False
@@ -76,11 +79,20 @@ class TrackerSession:
 
     def select(self, box: Any, frame_stamp_ns: int = 0, add: bool = False) -> int:
         self._publish_held()
-        return self._targets.select(box, frame_stamp_ns, add)
+        target_id = self._targets.select(box, frame_stamp_ns, add)
+        self._file.keep_current()
+        return target_id
+
+    def recall(self, saved: SavedTarget, add: bool) -> int:
+        self._publish_held()
+        target_id = self._targets.recall(saved, add)
+        self._file.keep_current()
+        return target_id
 
     def remove(self, target_id: int) -> None:
         self._publish_held()
         self._targets.remove(target_id)
+        self._file.keep_current()
 
     def close(self) -> None:
         """The last word on each target is LOST, so that nobody goes on steering by it."""
@@ -88,6 +100,7 @@ class TrackerSession:
         self.inputs.destroy()
         self._transforms.destroy()
         self._clicks.destroy()
+        self._file.close()
         for timer in (self._watchdog, self._depth_wait, self._matching):
             self._node.destroy_timer(timer)
 
@@ -114,6 +127,7 @@ class TrackerSession:
         age = (self._node.get_clock().now().nanoseconds - taken_ns) / SECOND if taken_ns else math.nan
         self._outputs.publish_overlay(tracked.image, snapshot, tracked.header, self._clicks.first_corner)
         self._targets.settle()
+        self._file.keep_current()
         self._diagnostics.note_snapshot(snapshot, is_frozen=self._targets.is_frozen)
         self._diagnostics.note_stamp(snapshot.stamp_ns, tracked.arrival.nanoseconds, self._settings.use_arrival_time)
         self._diagnostics.statistics.processed(age, tracked.duration + time.monotonic() - started)

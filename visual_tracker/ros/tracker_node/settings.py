@@ -30,6 +30,9 @@ class NodeSettings(TrackingSettings):
         "When two clicks in a viewer choose a target; by default, not while one is seen.",
         choices=("unless_seen", "always", "never"),
     )
+    target_file: str = setting(
+        "", "A file that is kept current with the primary target. A restart resumes from it, and not from initial_box."
+    )
     max_targets: int = setting(MAX_TARGETS, "Requests to add more targets than this are refused.", (1, 256))
     autostart: bool = setting(True, "Configure and activate at start-up. Turn it off under a lifecycle manager.")
 

@@ -70,8 +70,8 @@ class Search:
         self._grids, middles = [], []
         for growth in self._growths:
             box = expected.reshaped(growth).box
-            columns, xs = _tiling(scene.width, box.width, window.target[1])
-            rows, ys = _tiling(scene.height, box.height, window.target[0])
+            columns, xs = tiling(scene.width, box.width, window.target[1])
+            rows, ys = tiling(scene.height, box.height, window.target[0])
             middles += [(x, y, growth) for x in xs for y in ys]
             self._grids += [(rows, columns)] * (len(xs) * len(ys))
         self._middles: Array = np.array(middles)
@@ -79,7 +79,7 @@ class Search:
         self._tiled_side: float = expected.box.side
 
 
-def _tiling(frame: float, target: float, target_cells: float) -> tuple[int, Array]:
+def tiling(frame: float, target: float, target_cells: float) -> tuple[int, Array]:
     """Along one axis: a tile's length in cells, and the tiles' middles in pixels."""
     frame_cells = frame / target * target_cells
     margin = target_cells + 4  # tiles overlap, so that the target is whole in one of them

@@ -1,0 +1,84 @@
+"""Keeps a few pictures of a target while it is followed: sure sightings, as unlike each other as possible."""
+
+from __future__ import annotations
+
+import collections
+import math
+
+import cv2
+import numpy as np
+
+from visual_tracker.trackers.memory.saved_target import Picture, SavedTarget
+from visual_tracker.trackers.result import Result
+from visual_tracker.vision.arrays import Array, Image
+from visual_tracker.vision.boxes import MIN_SIDE, Box
+from visual_tracker.vision.features.maps import cut_cells
+from visual_tracker.vision.poses import Pose
+
+KEPT = 12
+TARGET_SIDE, PICTURE_SIZE = 48, (448, 336)
+"""Pixels, at most. Wide surroundings show who and what else was there, and so what the target is not."""
+SURE_ABOVE = 0.7
+"""Confidence."""
+PROBATION = 0.4
+"""Seconds for which the target must stay in sight after a picture, or the box may have been sliding off it."""
+RENEW_EVERY = (0.25, 30.0)
+"""Seconds between pictures: at first, and once the target has been followed for long."""
+THUMBNAIL_CELLS = (3, 2)
+
+
+def picture_of(image: Image, box: Box) -> Picture:
+    """A small copy of a box and its surroundings."""
+    longest = max(box.width / PICTURE_SIZE[0], box.height / PICTURE_SIZE[1])
+    scale = min(1.0, TARGET_SIDE / box.side, 1 / longest)
+    around = Box.around(*box.centre, PICTURE_SIZE[0] / scale, PICTURE_SIZE[1] / scale).clipped(*image.shape[1::-1])
+    left, top = math.floor(around.x), math.floor(around.y)
+    part = image[top : math.ceil(around.y + around.height), left : math.ceil(around.x + around.width)]
+    (rows, columns), size = (
+        part.shape[:2],
+        [max(round(scale * length), math.ceil(MIN_SIDE)) for length in part.shape[1::-1]],
+    )
+    if scale < 0.5:  # Averaging every pixel of a large frame would hold up the next one.
+        small = cv2.resize(cv2.resize(part, (2 * size[0], 2 * size[1])), size, interpolation=cv2.INTER_AREA)
+    else:
+        small = cv2.resize(part, size)
+    inside = box.moved(-left, -top).rescaled(size[0] / columns, size[1] / rows)
+    return Picture(small, Box.around(*inside.centre, max(inside.width, MIN_SIDE), max(inside.height, MIN_SIDE)))
+
+
+class Album:
+    def __init__(self, target: SavedTarget) -> None:
+        self.target = target
+        """It is replaced, never changed, so another thread may write it to a file."""
+        self._time = self._next_at = 0.0
+        self._on_probation: collections.deque[tuple[float, Picture]] = collections.deque()
+
+    def see(self, image: Image, result: Result, elapsed: float) -> None:
+        self._time += elapsed
+        if not result.found:
+            self._on_probation.clear()
+        elif self._on_probation and self._time >= self._on_probation[0][0]:
+            self._keep(self._on_probation.popleft()[1])
+        elif self._time >= self._next_at and _is_sure(result):
+            box = result.box.clipped(*image.shape[1::-1])
+            if min(box.width, box.height) >= MIN_SIDE:
+                self._on_probation.append((self._time + PROBATION, picture_of(image, box)))
+                self._next_at = self._time + float(np.clip(self._time / KEPT, *RENEW_EVERY))
+
+    def _keep(self, newest: Picture) -> None:
+        """The first and the newest stay. Of the others, the one that is most like another makes room."""
+        pictures = [*self.target.pictures, newest]
+        while len(pictures) > KEPT:
+            thumbnails = np.array([_thumbnail(picture) for picture in pictures])
+            differences = abs(thumbnails[:, None] - thumbnails).mean(2)
+            np.fill_diagonal(differences, np.inf)
+            del pictures[1 + int(differences[1:-1].min(1).argmin())]
+        self.target = self.target._replace(pictures=tuple(pictures))
+
+
+def _is_sure(result: Result) -> bool:
+    return result.confidence > SURE_ABOVE and not (result.interference.occlusion or result.interference.out_of_view)
+
+
+def _thumbnail(picture: Picture) -> Array:
+    return cut_cells(picture.image, Pose(picture.box), THUMBNAIL_CELLS).astype(np.float32).ravel()
