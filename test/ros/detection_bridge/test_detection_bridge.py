@@ -8,12 +8,15 @@ from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
-from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesis, ObjectHypothesisWithPose
+from vision_msgs.msg import Detection2DArray
 from visual_tracker.msg import TargetBoxArray
 from visual_tracker.srv import RemoveTarget, SetTarget
 
+from support.detector import detections_message
 from visual_tracker.media.demo import FIRST_BOX, DemoScene
 from visual_tracker.ros.common.image_messages import raw_message
+from visual_tracker.ros.common.selection_settings import BridgeSettings
+from visual_tracker.ros.detection_bridge.detections import chosen_candidate
 from visual_tracker.vision.boxes import Box
 
 TOWER = Box(500.0, 200.0, 60.0, 100.0)
@@ -37,7 +40,7 @@ class Scene:
         self._detector = graph.publisher(Detection2DArray, "detections", qos_profile_sensor_data)
         self._header = Header()
         graph.node.create_timer(0.1, self._publish)
-        graph.start("tracker_node")
+        self.tracker = graph.start("tracker_node")
         graph.wait_until(lambda: self.results, "the tracker")
 
     def wait_for_primary(self, target_id):
@@ -51,14 +54,7 @@ class Scene:
 
     def _publish(self):
         """The detections are those of the frame before, as a detector takes time."""
-        message = Detection2DArray(header=self._header)
-        for class_id, score, box in SEEN:
-            guess = ObjectHypothesisWithPose(hypothesis=ObjectHypothesis(class_id=class_id, score=score))
-            detection = Detection2D(results=[guess])
-            detection.bbox.center.position.x, detection.bbox.center.position.y = box.centre
-            detection.bbox.size_x, detection.bbox.size_y = box.width, box.height
-            message.detections.append(detection)
-        self._detector.publish(message)
+        self._detector.publish(detections_message(self._header, SEEN))
         self._header = Header(stamp=self.graph.node.get_clock().now().to_msg(), frame_id="camera")
         self._camera.publish(raw_message(self.picture, self._header))
 
@@ -87,14 +83,40 @@ def test_it_picks_the_best_of_a_class_once_mirrors_it_and_picks_anew_when_told(g
     assert scene.wait_for_primary(2) == pytest.approx(TOWER, abs=2)
 
 
-def test_it_leaves_a_chosen_target_alone_and_with_reselect_after_replaces_a_missing_one(graph):
+def test_it_leaves_a_chosen_target_alone_and_replaces_a_missing_one_only_if_anyone_will_do(graph):
     scene = Scene(graph)
     assert graph.call(SetTarget, "tracker/set_target", **TOWER._asdict()).success
-    graph.start("detection_bridge", {"class_id": "cup", "reselect_after": 1})
+    bridge = graph.start("detection_bridge", {"class_id": "cup", "reselect_after": 1})
     scene.let_frames_pass(20)
     assert scene.results[-1].primary_id == 1
-    graph.call(RemoveTarget, "tracker/remove_target")
-    assert scene.wait_for_primary(2) == pytest.approx(FIRST_BOX, abs=2)
+    scene.picture = np.zeros_like(scene.picture)
+    graph.wait_for_log(bridge, "Waiting for target 1 to come back")
+    scene.let_frames_pass(15)
+    assert scene.results[-1].primary_id == 1
+
+    scene.tracker.kill()
+    scene.picture = DemoScene().render(0)
+    graph.start("tracker_node")
+    graph.wait_for_log(bridge, "the tracker restarted")
+    scene.let_frames_pass(15)
+    assert scene.results[-1].primary_id == 0
+    anyone = Parameter("anyone", value=True).to_parameter_msg()
+    assert graph.call(SetParameters, "detection_bridge/set_parameters", parameters=[anyone]).results[0].successful
+    assert scene.wait_for_primary(1) == pytest.approx(FIRST_BOX, abs=2)
+
+
+def test_it_chooses_the_best_the_most_central_or_the_nearest():
+    boxes = [Box(10, 10, 30, 60), Box(300, 200, 40, 80), Box(500, 100, 90, 300), Box(100, 100, 20, 40)]
+    seen = [*zip("pppp", (0.9, 0.7, 0.6, 0.6), boxes, strict=True), ("p", 1.0, Box(900, 0, 500, 500))]
+    message = detections_message(Header(), seen)
+
+    def chosen(choose):
+        return chosen_candidate(message, BridgeSettings(choose=choose), (640, 480)).box
+
+    assert [chosen(choose) for choose in ("best", "central", "nearest")] == boxes[:3]
+    for detection, metres in zip(message.detections, (5.0, 4.0, 3.0, 2.0), strict=False):
+        detection.results[0].pose.pose.position.z = metres
+    assert chosen("nearest") == boxes[3]
 
 
 def test_without_vision_msgs_it_says_what_to_install(graph, tmp_path):

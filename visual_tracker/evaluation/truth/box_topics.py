@@ -15,6 +15,7 @@ from visual_tracker.evaluation.truth.cvat import read_cvat
 from visual_tracker.media.bags.reader import Bag, is_bag
 from visual_tracker.media.decoding import stamp_ns
 from visual_tracker.media.frames import TruncatedError
+from visual_tracker.targets.detections.boxes import box_of
 from visual_tracker.trackers import Result, State
 from visual_tracker.vision.boxes import Box
 
@@ -60,8 +61,7 @@ def _primary_target(message: Any) -> Result:
 
 
 def _detection(message: Any) -> Result:
-    centre = getattr(message.bbox.center, "position", message.bbox.center)  # vision_msgs 4 moved it.
-    return Result(Box.around(centre.x, centre.y, message.bbox.size_x, message.bbox.size_y), State.TRACKING, math.nan)
+    return Result(box_of(message), State.TRACKING, math.nan)
 
 
 def _only_detection(message: Any) -> Result:

@@ -19,5 +19,9 @@ class SelectSettings(Settings):
 class BridgeSettings(Settings):
     class_id: str = setting("", "The class to start on; empty for any. Setting it while running picks anew")
     min_score: float = setting(0.5, "Detections that score less are passed over", (0, 1))
-    reselect_after: float = setting(0.0, "Seconds without the primary target until it picks anew; 0 never", (0, 86400))
+    choose: str = setting(
+        "best", "By score, by range or else size, or by place in the image", choices=("best", "nearest", "central")
+    )
+    anyone: bool = setting(False, "Once the target is gone, another will do. Off, it waits for the same one")
+    reselect_after: float = setting(2.0, "With anyone, seconds without the target until it picks anew", (0, 86400))
     tracker_node: str = setting("tracker", _TRACKER_NODE_HELP)

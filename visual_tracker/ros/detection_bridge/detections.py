@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
 from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
 
 from visual_tracker.msg import TargetBox, TargetBoxArray
-from visual_tracker.vision.boxes import Box, as_box
-
-_MAX_COORDINATE = 1e6
-"""Pixels. Beyond float32's range, a request could not even be sent."""
+from visual_tracker.ros.common.selection_settings import BridgeSettings
+from visual_tracker.targets.detections.boxes import detections_in
+from visual_tracker.vision.boxes import Box
 
 
 class Candidate(NamedTuple):
@@ -21,21 +20,23 @@ class Candidate(NamedTuple):
     box: Box
 
 
-def best_candidate(detections: Detection2DArray, class_id: str, min_score: float) -> Candidate | None:
-    """The highest score among the usable boxes of a class; of any class if it is empty."""
-    candidates = []
-    for detection in detections.detections:
-        centre = detection.bbox.center.position
-        with contextlib.suppress(ValueError):
-            box = as_box(Box.around(centre.x, centre.y, detection.bbox.size_x, detection.bbox.size_y))
-            candidates += [
-                Candidate(guess.score, guess.class_id, box)
-                for guess in (result.hypothesis for result in detection.results)
-                if class_id in ("", guess.class_id)
-                and guess.score >= min_score
-                and max(map(abs, box)) < _MAX_COORDINATE
-            ]
-    return max(candidates, default=None)
+def chosen_candidate(message: Detection2DArray, settings: BridgeSettings, size: tuple[int, int]) -> Candidate | None:
+    """Among the usable boxes of the wanted class in an image of this width and height."""
+    found = detections_in(message).within(*size)
+    found = found.only(
+        (found.boxes[:, 4] >= settings.min_score) & ((found.classes == settings.class_id) | (not settings.class_id))
+    )
+    if not len(found.boxes):
+        return None
+    corners, sides, scores = found.boxes[:, :2], found.boxes[:, 2:4], found.boxes[:, 4]
+    costs = {
+        "best": -scores,
+        "central": np.linalg.norm(corners + (sides - size) / 2, axis=1),
+        # Area, because the image cuts the height of everybody who is near.
+        "nearest": found.ranges if np.isfinite(found.ranges).all() else -sides.prod(1),
+    }
+    row = int(costs[settings.choose].argmin())
+    return Candidate(float(scores[row]), found.classes[row], Box(*found.boxes[row, :4].tolist()))
 
 
 def as_detections(boxes: TargetBoxArray, classes: Mapping[int, str]) -> Detection2DArray:

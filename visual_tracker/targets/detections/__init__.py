@@ -1,0 +1,1 @@
+"""A detector's boxes, and their way to each target's tracker."""
