@@ -29,6 +29,7 @@ ARGUMENTS = {
     "start_tracker": ("true", "false runs only the camera or RViz, for a tracker on another computer"),
     "tracker": ("", "The tracker's name, such as kcf"),
     "initial_box": ("", "x,y,width,height of a target in the first frame"),
+    "target_file": ("", "A file in which the target is kept, to resume with it after a restart"),
     "target_height": ("", "Metres, for a range without a depth image"),
     "world_frame": ("", "The fixed frame for the targets' positions and velocities; odom if empty"),
     "use_arrival_time": ("", "true for a camera whose stamps are off, as usb_cam 0.8.1's are"),
@@ -43,7 +44,16 @@ ARGUMENTS = {
 CLOCKS = ("use_sim_time", "use_arrival_time")
 CAMERA_ONLY = ("source", "calibration_file", "field_of_view", "width", "height", "pixel_format")
 CAMERA_PARAMETERS = (*CAMERA_ONLY, "rate", "loop", "use_sim_time")
-TRACKER_PARAMETERS = ("tracker", "initial_box", "image_transport", "target_height", "world_frame", "autostart", *CLOCKS)
+TARGET_CHOICES = ("initial_box", "target_file")
+TRACKER_PARAMETERS = (
+    "tracker",
+    *TARGET_CHOICES,
+    "image_transport",
+    "target_height",
+    "world_frame",
+    "autostart",
+    *CLOCKS,
+)
 REMAPPINGS = {topic: f"{topic}_topic" for topic in ("image", "camera_info", "depth", "detections")}
 SWITCHES = ("loop", "start_tracker", "autostart", *CLOCKS)
 NUMBERS = {"field_of_view": float, "target_height": float, "rate": float, "width": int, "height": int}
