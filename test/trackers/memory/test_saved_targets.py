@@ -41,9 +41,7 @@ def test_every_tracker_finds_a_target_of_format_1_follows_it_and_saves_it(name, 
     assert result.found
     assert overlap(result.box, ELSEWHERE.moved(2, 1)) > 0.5
     tracker.save(tmp_path / "again")
-    assert [each.box for each in read_target(tmp_path / "again").pictures] == [
-        each.box for each in read_target(FORMAT_1).pictures
-    ]
+    assert read_target(tmp_path / "again") == read_target(FORMAT_1)
 
 
 @pytest.mark.parametrize("scale", [0.4, 3])
@@ -86,8 +84,8 @@ def test_a_few_pictures_are_kept_and_all_are_of_the_target():
     for index, box in enumerate(boxes[1:], 1):
         tracker.update(render(None, box) if index > 115 else render(box), index / 10)
     pictures = tracker.remembered().pictures
-    assert len(pictures) == KEPT
-    for image, box in pictures:
+    assert 1 < len(pictures) <= KEPT
+    for image, box in (picture.opened() for picture in pictures):
         x, y, width, height = map(round, box)
         shown = cv2.resize(image[y : y + height, x : x + width], crop().shape[1::-1])
         assert np.corrcoef(shown.ravel(), crop().ravel())[0, 1] > 0.7

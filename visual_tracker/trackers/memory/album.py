@@ -8,7 +8,7 @@ import math
 import cv2
 import numpy as np
 
-from visual_tracker.trackers.memory.saved_target import Picture, SavedTarget
+from visual_tracker.trackers.memory.saved_target import Picture, SavedTarget, StoredPicture
 from visual_tracker.trackers.result import Result
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import MIN_SIDE, Box
@@ -25,9 +25,11 @@ PROBATION = 0.4
 RENEW_EVERY = (0.25, 30.0)
 """Seconds between pictures: at first, and once the target has been followed for long."""
 THUMBNAIL_CELLS = (3, 2)
+SAME_WITHIN = 8.0
+"""Grey levels, on average, between two thumbnails."""
 
 
-def picture_of(image: Image, box: Box) -> Picture:
+def picture_of(image: Image, box: Box) -> StoredPicture:
     """A small copy of a box and its surroundings."""
     longest = max(box.width / PICTURE_SIZE[0], box.height / PICTURE_SIZE[1])
     scale = min(1.0, TARGET_SIDE / box.side, 1 / longest)
@@ -43,7 +45,8 @@ def picture_of(image: Image, box: Box) -> Picture:
     else:
         small = cv2.resize(part, size)
     inside = box.moved(-left, -top).rescaled(size[0] / columns, size[1] / rows)
-    return Picture(small, Box.around(*inside.centre, max(inside.width, MIN_SIDE), max(inside.height, MIN_SIDE)))
+    inside = Box.around(*inside.centre, max(inside.width, MIN_SIDE), max(inside.height, MIN_SIDE))
+    return StoredPicture.of(Picture(small, inside))
 
 
 class Album:
@@ -51,7 +54,8 @@ class Album:
         self.target = target
         """It is replaced, never changed, so another thread may write it to a file."""
         self._time = self._next_at = 0.0
-        self._on_probation: collections.deque[tuple[float, Picture]] = collections.deque()
+        self._on_probation: collections.deque[tuple[float, StoredPicture]] = collections.deque()
+        self._thumbnails: list[Array] = []
 
     def see(self, image: Image, result: Result, elapsed: float) -> None:
         self._time += elapsed
@@ -65,14 +69,19 @@ class Album:
                 self._on_probation.append((self._time + PROBATION, picture_of(image, box)))
                 self._next_at = self._time + float(np.clip(self._time / KEPT, *RENEW_EVERY))
 
-    def _keep(self, newest: Picture) -> None:
-        """The first and the newest stay. Of the others, the one that is most like another makes room."""
+    def _keep(self, newest: StoredPicture) -> None:
+        """The first and the newest stay. The one most like another goes if it adds little, or to make room."""
         pictures = [*self.target.pictures, newest]
-        while len(pictures) > KEPT:
-            thumbnails = np.array([_thumbnail(picture) for picture in pictures])
+        self._thumbnails += [_thumbnail(picture.opened()) for picture in pictures[len(self._thumbnails) :]]
+        while len(pictures) > 2:
+            thumbnails = np.array(self._thumbnails, np.float32)
             differences = abs(thumbnails[:, None] - thumbnails).mean(2)
             np.fill_diagonal(differences, np.inf)
-            del pictures[1 + int(differences[1:-1].min(1).argmin())]
+            novelties = differences[1:-1].min(1)
+            if len(pictures) <= KEPT and novelties.min() > SAME_WITHIN:
+                break
+            spare = 1 + int(novelties.argmin())
+            del pictures[spare], self._thumbnails[spare]
         self.target = self.target._replace(pictures=tuple(pictures))
 
 
@@ -81,4 +90,4 @@ def _is_sure(result: Result) -> bool:
 
 
 def _thumbnail(picture: Picture) -> Array:
-    return cut_cells(picture.image, Pose(picture.box), THUMBNAIL_CELLS).astype(np.float32).ravel()
+    return cut_cells(picture.image, Pose(picture.box), THUMBNAIL_CELLS).ravel()

@@ -40,7 +40,7 @@ LEAD, RIVAL_FADING = 1.0, 0.03
 
 class Lookout:
     def __init__(self, target: SavedTarget, frame: Image) -> None:
-        self._recogniser = Recogniser(target.pictures, frame)
+        self._recogniser = Recogniser([picture.opened() for picture in target.pictures], frame)
         self._size = frame.shape[1], frame.shape[0]
         self._lay_tiles()
         self.guess = self._tiles[len(self._tiles) // 2][0].at(self._size[0] / 2, self._size[1] / 2).box

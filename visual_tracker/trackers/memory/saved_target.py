@@ -12,7 +12,7 @@ import json
 import os
 import zipfile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -35,8 +35,28 @@ class Picture(NamedTuple):
     """Whatever lies outside it is not the target."""
 
 
+class StoredPicture(NamedTuple):
+    """It stays compressed, which keeps a tracker small and lets it be saved again without loss."""
+
+    jpeg: bytes
+    box: Box
+
+    @classmethod
+    def of(cls, picture: Picture) -> StoredPicture:
+        _, jpeg = cv2.imencode(".jpg", picture.image, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))
+        return cls(jpeg.tobytes(), picture.box)
+
+    def opened(self) -> Picture:
+        with PIL.Image.open(io.BytesIO(self.jpeg), formats=["JPEG"]) as jpeg:
+            if max(jpeg.size) > MAX_SIDE:
+                raise ValueError(f"a picture is too large; the limit is {MAX_SIDE} pixels a side")
+            if not self.box.visible_fraction(*jpeg.size) > 0.5:
+                raise ValueError(f"the box {tuple(self.box)} lies outside its picture")
+            return Picture(cv2.cvtColor(np.asarray(jpeg.convert("RGB")), cv2.COLOR_RGB2BGR), self.box)
+
+
 class SavedTarget(NamedTuple):
-    pictures: tuple[Picture, ...]
+    pictures: tuple[StoredPicture, ...]
     """The first is the one that was chosen."""
     partial: bool = False
     """The frame's top or bottom cut the target when it was chosen, so a box around it is not its whole height."""
@@ -49,8 +69,7 @@ def write_target(path: Path | str, target: SavedTarget) -> None:
     with zipfile.ZipFile(content, "w") as archive:
         archive.writestr(INDEX, json.dumps({"format": FORMAT, "partial": target.partial, "pictures": entries}))
         for number, picture in enumerate(target.pictures):
-            _, jpeg = cv2.imencode(".jpg", picture.image, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))
-            archive.writestr(f"{number}.jpg", jpeg.tobytes())
+            archive.writestr(f"{number}.jpg", picture.jpeg)
     with atomic_output(path) as draft, draft.open("wb") as file:
         file.write(content.getvalue())
         file.flush()
@@ -95,14 +114,7 @@ def _unpacked(content: bytes) -> SavedTarget:
             raise ValueError(f"it has format {index['format']}, and this release reads {FORMAT}; upgrade to open it")
         if not 1 <= len(index["pictures"]) <= MAX_PICTURES:
             raise ValueError(f"it must have 1 to {MAX_PICTURES} pictures; it has {len(index['pictures'])}")
-        return SavedTarget(tuple(_picture(archive, entry) for entry in index["pictures"]), bool(index["partial"]))
-
-
-def _picture(archive: zipfile.ZipFile, entry: dict[str, Any]) -> Picture:
-    name, box = entry["file"], as_box(entry["box"])
-    jpeg = PIL.Image.open(io.BytesIO(archive.read(name)), formats=["JPEG"])
-    if max(jpeg.size) > MAX_SIDE:
-        raise ValueError(f"{name} is too large; the limit is {MAX_SIDE} pixels a side")
-    if not box.visible_fraction(*jpeg.size) > 0.5:
-        raise ValueError(f"the box {tuple(box)} lies outside {name}")
-    return Picture(cv2.cvtColor(np.asarray(jpeg.convert("RGB")), cv2.COLOR_RGB2BGR), box)
+        pictures = tuple(StoredPicture(archive.read(each["file"]), as_box(each["box"])) for each in index["pictures"])
+    for picture in pictures:
+        picture.opened()  # A bad one is refused now, while the present target can still stay.
+    return SavedTarget(pictures, bool(index["partial"]))
