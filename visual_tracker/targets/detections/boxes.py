@@ -35,7 +35,7 @@ class Detections(NamedTuple):
             )
         names = np.array([""] * len(rows) if classes is None else classes, object)
         metres = np.full(len(rows), np.nan) if ranges is None else np.array(ranges, float)
-        is_box: Array = (abs(rows) < MAX_COORDINATE).all(1) & (rows[:, 2:4] >= MIN_SIDE).all(1)
+        is_box = np.asarray((abs(rows) < MAX_COORDINATE).all(1) & (rows[:, 2:4] >= MIN_SIDE).all(1))
         order = np.argsort(-rows[:, 4], kind="stable")
         return cls(rows, names, metres).only(order[is_box[order]])
 
