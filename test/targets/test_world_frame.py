@@ -23,11 +23,12 @@ def stand(step):
 
 
 def test_a_walker_is_placed_while_the_base_sways_and_a_stranger_crosses():
-    errors = trials.errors(trials.watch(0, "is crossed", seconds=6))
+    runs = [trials.errors(trials.watch(seed, "is crossed", seconds=6)) for seed in range(3)]
+    errors = trials.Errors(*map(np.concatenate, zip(*runs, strict=True)))
     assert errors.is_estimated.mean() > 0.8
     assert errors.position.max() < 0.25
-    assert np.percentile(errors.velocity, 90) < 0.2
-    assert errors.is_inside.mean() > 0.85
+    assert np.percentile(errors.velocity, 95) < 0.2
+    assert errors.is_inside.mean() > 0.9
 
 
 def test_one_who_stands_reads_as_standing():
