@@ -31,7 +31,7 @@ FAR = 100.0
 THICKNESS, DEEPEST = 0.4, 0.2
 """Depth sees a target's front. Its middle lies behind by this share of its box's shorter side, up to these metres."""
 
-BOX_NOISE, BOX_BIAS = 0.05, 0.015
+BOX_NOISE, BOX_BIAS = 0.05, 0.018
 """Standard deviations of a box's centre, over the box's mean side."""
 
 CUT_DOUBT = 2.0
@@ -45,11 +45,11 @@ class RangeError(NamedTuple):
     bias: tuple[float, float, float]
 
 
-DEPTH_ERROR = RangeError(noise=(0.02, 0.0, 0.003), bias=(0.015, 0.0, 0.002))
+DEPTH_ERROR = RangeError(noise=(0.02, 0.0, 0.003), bias=(0.018, 0.0, 0.002))
 """A stereo camera's grows with the square of the range. The constant is a walker's swinging limbs."""
 
 SIZE_ERROR = RangeError(noise=(0.0, 0.04, 0.0), bias=(0.0, 0.08, 0.0))
-SIZE_AND_FLOOR_ERROR = RangeError(noise=(0.0, 0.022, 0.0), bias=(0.0, 0.018, 0.0))
+SIZE_AND_FLOOR_ERROR = RangeError(noise=(0.0, 0.022, 0.0), bias=(0.0, 0.024, 0.0))
 
 STANDING, FLOOR_WEIGHT = 1.3, 0.6
 """A target stands on the floor if that puts it under this many times as far as its size does, which errs short."""
