@@ -100,6 +100,8 @@ class TargetModel:
                 self._sure.append((now, self.correlation.branch()))
             while len(self._sure) > 1 and self._sure[1][0] <= now - SUSPECT:
                 self._sure.popleft()
+        if not weight:
+            self._scenery.doubt(fix.pose)
         if sighting.examined:
             self._stand_in, self._examine_at = sighting if sighting.evidence > FAST_ABOVE else None, now + FAST_FOR
             if weight == 1:

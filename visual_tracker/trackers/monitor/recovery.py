@@ -31,7 +31,7 @@ GONE_ABOVE = 0.3
 """The share of the first candidate that is outside the image."""
 SHAPE_PULL = 0.05
 """Clutter bends a candidate's shape at random, so each frame pulls it back toward the target's by this share."""
-SAME_PLACE = 0.5
+SAME_PLACE, SAME_SHAPE = 0.5, 0.1
 SEARCH_EVERY = 0.05
 """Seconds."""
 IDENTITY_SAY = 0.7
@@ -120,7 +120,7 @@ class Recovery:
             self._guide.learn(candidate.fix, GUIDE_WEIGHT)
         if self._belief.is_verified and appearance > TAKE_APPEARANCE_ABOVE:
             self._model.correlation = self._guide or self._model.correlation
-            return candidate._replace(evidence=min(candidate.evidence, appearance))
+            return self._best_shaped(candidate._replace(evidence=min(candidate.evidence, appearance)))
         if searching and self.guess:
             self._motion.pose = self._locator.refit(self._motion.pose, 0.0)
         return None
@@ -165,6 +165,14 @@ class Recovery:
         self._belief.add(other.evidence)
         self._motion.restart(other.pose)
         return other
+
+    def _best_shaped(self, found: Sighting) -> Sighting:
+        """A part of the target can pass for it at a smaller size, so the shape that it last had is tried too."""
+        if found.pose.reshaping(self._expected.pose) < SAME_SHAPE:
+            return found
+        other = self._model.sight(self._expected.pose.at(*found.pose.box.centre), followed=bool(self._guide))
+        is_better = other.evidence > weigh(found.terms) and other.pose.distance(found.pose) < SAME_PLACE
+        return other if is_better else found
 
     def _foreseen(self, context: Context, candidate: Pose) -> Pose | None:
         """Where the caller expects the target, in the frame in which that place comes into view."""

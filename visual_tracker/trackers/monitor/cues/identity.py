@@ -32,6 +32,8 @@ CLEAN_DROP, DOUBTFUL_DROP = 0.2, 0.35
 """Shares of its running mean by which the score falls. A frame is learnt fully before the first, and not past the
 second. Every second of doubt adds SLACK to both, or a target that has really changed would never be learnt again."""
 SLACK = 0.1
+LONE_SLACK, CROWDED = 0.5, 0.3
+"""More each second where nothing else has the target's texture, and the crowding at which there is no more."""
 FIRST_SLACK, SETTLING = 0.8, 1.0
 """More slack at the start, when little is known of the target, and the seconds over which it fades."""
 RELIT_SCORE, RELIT_FOR = 0.7, 0.5
@@ -107,7 +109,8 @@ class IdentityCue:
     def cleanness(self, likeness: Likeness) -> float:
         """From 1, for a sighting that shows the target alone, to 0 for one that may hold something else too."""
         now = self._scene.time
-        slack = SLACK * (now - self._clean_at) + FIRST_SLACK * math.exp(-((now / SETTLING) ** 2)) + self._relit
+        easing = SLACK + LONE_SLACK * max(1 - self.crowding / CROWDED, 0.0)
+        slack = easing * (now - self._clean_at) + FIRST_SLACK * math.exp(-((now / SETTLING) ** 2)) + self._relit
         drop = 1 - self._score(likeness) / self._mean - slack
         return min(max((DOUBTFUL_DROP - drop) / (DOUBTFUL_DROP - CLEAN_DROP), 0.0), 1.0)
 

@@ -1,5 +1,6 @@
 """Whether a box has stopped on the scenery: its pixels were just the same while the target was somewhere else.
 
+So were they if it has stopped looking like the target, and nothing in it has stirred since.
 Places are compared as they lie in the picture, so the cue is silent while the camera moves.
 """
 
@@ -22,6 +23,9 @@ KEEP_EVERY, KEPT = 1.0, 3
 SAMPLES_ACROSS_TARGET, MOST_ACROSS_IMAGE = 20, 400
 CORE = 0.7
 """The part of a box that is mostly target."""
+MOTIONLESS_FOR, MOTIONLESS_ABOVE = 0.15, 0.85
+"""Seconds, and the share of a box that must be the same."""
+MEAN_RATE, MOST_USUAL = 0.2, 0.5
 SAME_WITHIN = 8
 """Grey levels."""
 
@@ -38,16 +42,34 @@ class SceneryCue:
     def __init__(self, scene: Scene, pose: Pose) -> None:
         self._scene = scene
         self._stills = [self._still(pose)]
+        self._mean = 0.0
+        self._in_doubt: Still | None = None
 
     def read(self, pose: Pose) -> Terms:
-        core = pose.upright.grown(CORE)
-        return {"scenery": -max(self._unchanged(still, core) for still in self._stills)}
+        """A roomy box always holds some scenery, so only what is more than usual counts."""
+        excess = max(self._share(pose) - self._mean, 0.0)
+        if self._in_doubt and self._scene.time > self._in_doubt.time + MOTIONLESS_FOR:
+            motionless = self._unchanged(self._in_doubt, pose.upright.grown(CORE))
+            excess = max(excess, (motionless - MOTIONLESS_ABOVE) / (1 - MOTIONLESS_ABOVE))
+        return {"scenery": -excess}
+
+    def doubt(self, pose: Pose) -> None:
+        """Call on each claimed sighting that is unlike the target."""
+        if not self._in_doubt or self._scene.time > self._in_doubt.time + KEEP_EVERY:
+            still = self._still(pose)
+            self._in_doubt = still._replace(elsewhere=np.ones_like(still.elsewhere))
 
     def remember(self, pose: Pose) -> None:
         """Call on each sure sighting."""
+        self._in_doubt = None
+        self._mean += MEAN_RATE * (min(self._share(pose), MOST_USUAL) - self._mean)
         if self._scene.time >= self._stills[-1].time + KEEP_EVERY:
             self._stills.append(self._still(pose))
             del self._stills[1 : 1 - KEPT]
+
+    def _share(self, pose: Pose) -> float:
+        core = pose.upright.grown(CORE)
+        return max(self._unchanged(still, core) for still in self._stills)
 
     def _still(self, pose: Pose) -> Still:
         scene = self._scene
