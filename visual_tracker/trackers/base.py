@@ -22,6 +22,7 @@ from visual_tracker.trackers.settings import Settings, SomeSettings
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import MIN_SIDE, Box, as_box
 
+MAX_COORDINATE = 1e5
 STAMP_DIGITS = 3
 """Intervals count in milliseconds, so that the rounding in a bag's stamps cannot change a box."""
 FRAME_PERIOD = round(1 / DEFAULT_RATE, STAMP_DIGITS)
@@ -104,6 +105,26 @@ class Tracker(abc.ABC, Generic[SomeSettings]):
             return result
         box = result.box.rescaled(image.shape[1] / self._shape[1], image.shape[0] / self._shape[0])
         return dataclasses.replace(result, box=box)
+
+    def add_detections(self, boxes: Any, stamp: float) -> None:
+        """Take a detector's boxes, (n, 5): x, y, width, height and score, as seen in the frame at `stamp`.
+
+        Call it between updates, at any rate and up to a second late. Boxes that cannot be real are left out.
+        """
+        memory = self._started("add_detections")
+        rows, made = np.asarray(boxes, float), _checked_stamp(stamp)
+        if rows.size and (rows.ndim != 2 or rows.shape[1] != 5):
+            raise ValueError(f"detections are rows of x, y, width, height and score; got shape {rows.shape}")
+        rows = rows.reshape(-1, 5)[:, :4]
+        rows = rows[(np.abs(rows) < MAX_COORDINATE).all(1) & (rows[:, 2:] >= MIN_SIDE).all(1)]
+        if memory.is_searching:
+            memory.offer([Box(*row) for row in rows.tolist()])
+        if not self._monitor:
+            return
+        if made is None or self._stamp is None:
+            raise ValueError("add_detections needs a stamp, and so do init and update")
+        resizing = np.tile(np.divide(self._shape[1::-1], self._last_shape[1::-1]), 2)
+        self._monitor.add_detections(rows * resizing, self._stamp - made)
 
     def settle(self) -> None:
         """Finish learning from the last frame. Results are the same whenever this is called."""

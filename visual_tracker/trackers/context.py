@@ -1,6 +1,9 @@
 """What is known of a frame, besides its pixels."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from visual_tracker.vision.poses import Pose
 
 
 class Context(NamedTuple):
@@ -12,3 +15,5 @@ class Context(NamedTuple):
     """Pixels right and down by which the camera's known motion has moved the target's place since the last frame."""
     expected: tuple[float, float] | None = None
     """The pixel where a lost target should now be. It may be outside the image."""
+    detected: Sequence[Pose] = ()
+    """What a detector has just found besides the target. The monitor fills it in from `add_detections`."""

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 
 from visual_tracker.trackers.context import Context
 from visual_tracker.trackers.monitor.course import Course
+from visual_tracker.trackers.monitor.cues.detections import DetectionCue
 from visual_tracker.trackers.monitor.evidence import LOSE_BELOW
 from visual_tracker.trackers.monitor.locator import Locator
 from visual_tracker.trackers.monitor.model import Sighting, TargetModel
@@ -14,6 +16,7 @@ from visual_tracker.trackers.monitor.recovery import Recovery, Wait
 from visual_tracker.trackers.monitor.reporting.reporter import Reporter
 from visual_tracker.trackers.monitor.search import Search
 from visual_tracker.trackers.result import Result
+from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.poses import Pose
 
 LONGEST_STEP = 0.7
@@ -34,12 +37,26 @@ class Monitor:
         self._search = search or Search(model)
         self._search.survey(pose)
         self._sure_pose, self._lost_at = pose, 0.0
+        self._detections = DetectionCue()
+        self._detections.observe(0.0, pose.upright)
         self._loss: Recovery | Wait | None = None
-        self._unlearnt: tuple[Sighting, float] | None = None
+        self._unlearnt: tuple[Sighting, Context] | None = None
 
     def step(self, context: Context) -> Result:
         """Judge the scene's current frame. Call `settle` before the scene advances again."""
+        now, detections = self._scene.time, self._detections
         self._follow_camera(context)
+        self._motion.pose = detections.apply(now, self._motion.pose)
+        result = self._decide(context._replace(detected=[detections.located(now, box) for box in detections.others]))
+        detections.observe(now, result.box if result.found else None)
+        box = detections.corrected(now, result.box)
+        return result if box is result.box else dataclasses.replace(result, box=box)
+
+    def add_detections(self, boxes: Array, age: float) -> None:
+        """Boxes (n, 4) from `age` seconds before the scene's current frame."""
+        self._detections.add(self._scene.time - age, boxes)
+
+    def _decide(self, context: Context) -> Result:
         loss = self._loss
         if not loss:
             sighting = self.judged(self._locator.locate(self._motion, context.elapsed))
@@ -68,11 +85,15 @@ class Monitor:
         unlearnt, self._unlearnt = self._unlearnt, None
         if not unlearnt:
             return
-        weight = self._model.learn(*unlearnt)
+        sighting, context = unlearnt
+        weight = self._model.learn(sighting, context.elapsed)
         self._motion.pose = self._locator.refit(self._motion.pose, weight)
         if weight == 1:
             self._sure_pose = self._motion.pose
             self._course.observe(self._scene.time, self._sure_pose)
+            if context.detected:
+                self._search.skip_survey()
+                self._model.identity.note_detected(context.detected, self._sure_pose)
             self._search.survey(self._sure_pose)
 
     def interrupt(self) -> None:
@@ -99,7 +120,7 @@ class Monitor:
             self._locator.reseed(after)
 
     def _claim(self, sighting: Sighting, context: Context) -> Result:
-        self._unlearnt = sighting, context.elapsed
+        self._unlearnt = sighting, context
         return self._reporter.claim(self._motion.pose, sighting)
 
     def _lose(self, unbroken: bool) -> Recovery | Wait:

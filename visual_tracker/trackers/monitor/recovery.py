@@ -110,7 +110,9 @@ class Recovery:
         searching = self._scene.time >= self._search_at
         if searching:
             self._search_at = self._scene.time + SEARCH_EVERY
-        place = self._foreseen(context, candidate.pose) or (self._searched(candidate.pose) if searching else None)
+        place = self._foreseen(context, candidate.pose) or self._likeliest([(0.0, each) for each in context.detected])
+        if searching and not place:
+            place = self._searched(candidate.pose)
         if place:
             candidate = self._better(candidate, self.judged(self._model.sight(place, followed=False), False, 0j))
 
@@ -182,10 +184,13 @@ class Recovery:
         return self._expected.pose if is_new and self._expected.pose.distance(candidate) > SAME_PLACE else None
 
     def _searched(self, candidate: Pose) -> Pose | None:
-        """Layouts are cheap, so they choose the one place in the next tile that is worth a full sighting."""
         place = self._course.at(self._scene.time)[0]
         middle = self._expected.pose.at(place.real, place.imag).confined(self._scene.width, self._scene.height)
-        places = [each for each in self._search.next_places(middle) if each[1].distance(candidate) > SAME_PLACE]
+        places = self._search.next_places(middle)
+        return self._likeliest([each for each in places if each[1].distance(candidate) > SAME_PLACE])
+
+    def _likeliest(self, places: list[tuple[float, Pose]]) -> Pose | None:
+        """Layouts are cheap, so they and the filter's scores choose the one place that is worth a full sighting."""
         if not places:
             return None
         scores = self._model.identity.scores([pose for _, pose in places])

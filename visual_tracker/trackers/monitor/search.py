@@ -48,6 +48,10 @@ class Search:
                 self.restart(every_size=False)
             self._model.identity.note_distractors([pose for _, pose in self.next_places(target)], target)
 
+    def skip_survey(self) -> None:
+        """A detector is naming the distractors."""
+        self._survey_at = self._model.scene.time + SURVEY_EVERY[1]
+
     def next_places(self, expected: Pose) -> list[tuple[float, Pose]]:
         """The best places in the next tile, with their scores, best first."""
         scene, correlation = self._model.scene, self._model.correlation

@@ -24,7 +24,7 @@ AROUND = ((1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0))
 """Box sizes to the places that are learnt as distractors in turn: what is about to cover the target is there first."""
 APART_BELOW = 0.2
 """Overlap with the target."""
-REMEMBER_EVERY, PROBATION = 0.2, 0.6
+REMEMBER_EVERY, DETECTED_EVERY, PROBATION = 0.2, 0.35, 0.6
 HASTE = 0.25
 """Just after the start or a step in the light, both of those are at most this share of the time since."""
 FIRST_SCORE = 0.8
@@ -74,7 +74,7 @@ class IdentityCue:
         """The best score by texture that a distractor has lately had before it was learnt."""
         self._mean = FIRST_SCORE
         self._on_probation: list[Probation] = []
-        self._clean_at = self._remember_at = 0.0
+        self._clean_at = self._remember_at = self._detected_at = 0.0
         self._turn = 0
 
     def choose(self, poses: Sequence[Pose], merits: Sequence[float], say: float) -> tuple[int, Likeness]:
@@ -131,6 +131,12 @@ class IdentityCue:
         self._on_probation = [each for each in self._on_probation if each.due_at > now]
         beside = target.slid(*AROUND[self._turn % len(AROUND)])
         self.note_distractors([*neighbours, beside], target, served, self._score(likeness))
+
+    def note_detected(self, places: Sequence[Pose], target: Pose) -> None:
+        """As `note_distractors`, at a cost that does not grow with the detector's rate."""
+        if self._scene.time >= self._detected_at + DETECTED_EVERY:
+            self._detected_at = self._scene.time
+            self.note_distractors(places, target)
 
     def note_distractors(
         self, places: Sequence[Pose], target: Pose, served: Sequence[Likeness] = (), below: float = math.inf
