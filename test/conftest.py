@@ -25,3 +25,18 @@ def sequences():
     if not folder:
         pytest.skip("set VISUAL_TRACKER_SEQUENCES to a folder of annotated footage")
     return Path(folder)
+
+
+@pytest.fixture
+def offered(monkeypatch):
+    """Grows with the boxes and the time of each call of a tracker's `add_detections`."""
+    from visual_tracker.trackers import Tracker
+
+    calls, add_detections = [], Tracker.add_detections
+
+    def recorded(tracker, boxes, stamp):
+        calls.append((boxes.tolist(), round(stamp, 3)))
+        add_detections(tracker, boxes, stamp)
+
+    monkeypatch.setattr(Tracker, "add_detections", recorded)
+    return calls

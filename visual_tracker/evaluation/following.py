@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from visual_tracker.evaluation.detections import Detector, Replay, hand_over
 from visual_tracker.evaluation.report.thumbnails import LossAlbum
 from visual_tracker.evaluation.tracker_options import TrackerChoice
 from visual_tracker.evaluation.truth.box_table import ABSENT, BoxTable
 from visual_tracker.targets import TargetSet
+from visual_tracker.targets.detections.boxes import Detections
 from visual_tracker.trackers import Result, State
 from visual_tracker.trackers.result import CAUSES
 from visual_tracker.vision.arrays import Array, Image
@@ -43,6 +45,8 @@ class Step(NamedTuple):
     image: Image
     truth: Box | None
     """None where nothing is known, NaN where the target is absent."""
+    detections: Detections | None = None
+    """What a detector finds in this frame, if it looks."""
 
     @property
     def can_start(self) -> bool:
@@ -83,6 +87,7 @@ def follow(
     saved: Mapping[str, BoxTable] | None = None,
     thumbnails: bool = False,
     clock: Callable[[], float] = time.thread_time,
+    detector: Detector | None = None,
 ) -> dict[str, Trace]:
     """Starts each tracker on the first usable true box and runs it to the end, as the node would. Traces by label.
 
@@ -91,11 +96,15 @@ def follow(
     """
     saved = saved or {}
     target_sets = {choice.label: TargetSet(choice.name, choice.settings) for choice in choices}
+    replay = detector and Replay(detector)
+    for targets in target_sets.values():
+        targets.detection_class = detector.class_id if detector else ""
     rows: dict[str, list[tuple[object, ...]]] = {label: [] for label in (*target_sets, *saved)}
     albums = {label: LossAlbum() for label in rows}
     first: Step | None = None
     for step in itertools.dropwhile(lambda step: not step.can_start, steps):
         first = first or step
+        arrived = replay.arrived(step.stamp_ns, step.detections) if replay else []
         for label in rows:
             began = clock()
             try:
@@ -105,6 +114,7 @@ def follow(
                     if step is first:
                         target_sets[label].select(step.truth)
                     result = target_sets[label].update(step.image, step.stamp_ns).targets[0].result
+                    hand_over(arrived, target_sets[label])
             except Exception as error:
                 raise ValueError(f"{label} failed on frame {step.frame}: {type(error).__name__}: {error}") from error
             if step is first:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from visual_tracker.evaluation.detections import Detector, RecordedDetections
 from visual_tracker.evaluation.following import Step, Trace, follow
 from visual_tracker.evaluation.metrics import accuracy, update_ms
 from visual_tracker.evaluation.protocols import multi_start, people, traps
@@ -28,6 +29,7 @@ from visual_tracker.evaluation.truth.mot import read_people, stated_rate
 from visual_tracker.evaluation.truth.saved_boxes import saved_file
 from visual_tracker.media import demo
 from visual_tracker.media.bags.reader import is_bag
+from visual_tracker.media.frames import FrameSource
 from visual_tracker.stamps import DEFAULT_RATE, SECOND
 from visual_tracker.vision.arrays import Image
 
@@ -71,6 +73,7 @@ class Job:
     window: Window | None = None
     thumbnails: bool = False
     crowd: Crowd | None = None
+    detector: Detector | None = None
 
     @property
     def name(self) -> str:
@@ -102,12 +105,21 @@ def _outcome(job: Job, runs: list[tuple[str, Run]], problems: Sequence[str] = ()
     return outcome
 
 
+def _with_detections(steps: Iterable[Step], job: Job, source: FrameSource) -> Iterable[Step]:
+    if not job.detector:
+        return steps
+    recorded = RecordedDetections(job.detector, source, job.recording.source)
+    return (step._replace(detections=recorded.of(step.frame, step.stamp_ns)) for step in steps)
+
+
 def _one_pass(job: Job, footage: Footage, advance: Advance) -> Iterator[tuple[str, Run]]:
     from_bag = is_bag(job.recording.source)
     saved = {label: read_table(saved_file(place, job.recording.name), from_bag) for label, place in job.saved}
     footage.tables += saved.values()
-    steps = footage.steps(pixels=bool(job.choices) or job.thumbnails, advance=advance)
-    for label, trace in follow(job.choices, steps, saved, job.thumbnails).items():
+    steps = _with_detections(
+        footage.steps(pixels=bool(job.choices) or job.thumbnails, advance=advance), job, footage.source
+    )
+    for label, trace in follow(job.choices, steps, saved, job.thumbnails, detector=job.detector).items():
         if label in saved and saved[label].stamps_ns is not None and np.isnan(trace["box"][1:]).all():
             raise ValueError(f"no stamp of a box in {saved[label].origin} matches a frame's, within 1 ms")
         if label in saved and (missing := _frames_without_row(saved[label], trace)):
@@ -124,9 +136,9 @@ def _frames_without_row(table: BoxTable, trace: Trace) -> int:
 
 
 def _multi_start(job: Job, footage: Footage, advance: Advance) -> Iterator[tuple[str, Run]]:
-    with stored_clip(footage.steps()) as clip:
+    with stored_clip(_with_detections(footage.steps(), job, footage.source)) as clip:
         for name, steps in list(multi_start.runs(clip, job.starts)) or [("", clip.play())]:
-            for label, trace in follow(job.choices, steps, thumbnails=job.thumbnails).items():
+            for label, trace in follow(job.choices, steps, thumbnails=job.thumbnails, detector=job.detector).items():
                 yield label, _scored(name, trace, job, footage)
             advance(1 / job.starts)
 
@@ -145,8 +157,10 @@ def _people(job: Job, crowd: Crowd, advance: Advance) -> Iterator[tuple[str, Run
     everyone = read_people(truth_file)
     with open_frames(job.recording) as source:
         rate = stated_rate(job.recording.source) or source.rate or DEFAULT_RATE
-        steps = (Step(frame.index, round(frame.index * SECOND / rate), frame.image, None) for frame in source)
-        with stored_clip(steps) as clip:
+        steps = _with_detections(
+            (Step(frame.index, frame.stamp_ns, frame.image, None) for frame in source), job, source
+        )
+        with stored_clip(step._replace(stamp_ns=round(step.frame * SECOND / rate)) for step in steps) as clip:
             if everyone.frames.max(initial=0) >= clip.length:
                 last = everyone.frames.max(initial=0) + 1
                 raise ValueError(f"there are {clip.length} frames, but {truth_file} names frame {last}")
@@ -156,7 +170,7 @@ def _people(job: Job, crowd: Crowd, advance: Advance) -> Iterator[tuple[str, Run
                 raise ValueError(f"nobody in {truth_file} is clearly in view, and then seen for long enough")
             starts = np.cumsum([0, *(len(trial.frames) for trial in trials)])
             for trial in itertools.compress(trials, starts * crowd.parts // starts[-1] == crowd.part):
-                for label, trace in follow(job.choices, trial.steps(clip)).items():
+                for label, trace in follow(job.choices, trial.steps(clip), detector=job.detector).items():
                     figures = people.judge(trial, trace, rate)
                     if job.thumbnails and figures["astray"]:
                         trace.thumbnails = list(strip(trace, lambda frame: clip.step_at(frame).image))

@@ -39,6 +39,7 @@ class TrackingSettings(Settings):
     freeze_after: float = setting(
         FREEZE_AFTER, "Seconds that a live picture may repeat until the camera counts as frozen; 0 never.", (0, 60)
     )
+    detection_class: str = setting("", "The targets' class in detections. Empty learns it from those that match each.")
     trackers: Mapping[str, Settings] = dataclasses.field(default_factory=dict)
     """Of those that were given a setting. The others are not even imported until they are chosen."""
 

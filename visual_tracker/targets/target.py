@@ -8,6 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 from visual_tracker.stamps import SECOND
+from visual_tracker.targets.detections.boxes import Detections
+from visual_tracker.targets.detections.feed import DetectionFeed
 from visual_tracker.targets.snapshot import Forecast, Sighting
 from visual_tracker.targets.stream.history import PastFrame
 from visual_tracker.trackers import Box, Context, Interference, Result, State, Tracker
@@ -47,6 +49,8 @@ class Target:
         self._velocity = UNKNOWN_VELOCITY
         self._broken = False
         self._disturbed_ns: int | None = None
+        self._detections = DetectionFeed()
+        self._detections.note(frame, self._result)
 
     def follow(self, image: Image, frame: PastFrame, forecast: Forecast) -> None:
         """Track into a later frame, leaving what can wait for `settle`."""
@@ -58,12 +62,19 @@ class Target:
         was_searching = self._tracker.is_searching
         result = self._tracker.update(image, self._seconds(frame.time_ns), settle=False, context=context)
         self._record(result, image, frame.time_ns, frame.is_timed and zoom == 1)
+        self._detections.note(frame, result)
         self._began_cut |= was_searching and result.found and self._cut_height()
         if self.successor and self._result.state is State.TRACKING:
             self._hand_over(self.successor(), image)
 
-    def settle(self) -> None:
+    def add_detections(self, detections: Detections, stamp_ns: int) -> None:
+        self._detections.add(detections, stamp_ns)
+
+    def settle(self, detection_class: str) -> None:
+        """Learn from the last frame, and from the detections that have come for it or an earlier one."""
         self._tracker.settle()
+        for boxes, time_ns in self._detections.due(detection_class, self._tracker.is_searching):
+            self._tracker.add_detections(boxes, self._seconds(time_ns))
 
     def remembered(self) -> SavedTarget:
         return self._tracker.remembered()
@@ -71,6 +82,7 @@ class Target:
     def interrupt(self) -> None:
         """The stream broke before the next frame."""
         self._broken = True
+        self._detections.interrupt()
 
     def sighting(self, time_ns: int) -> Sighting:
         """The target at a time. It is LOST unless its tracker has seen the frame of that time."""

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from visual_tracker.stamps import SECOND
+from visual_tracker.targets.detections.boxes import Detections
+from visual_tracker.targets.detections.feed import LATEST
 from visual_tracker.targets.snapshot import Forecast, Snapshot
 from visual_tracker.targets.stream.freezes import FREEZE_AFTER, FreezeDetector
 from visual_tracker.targets.stream.history import History, PastFrame
@@ -14,7 +16,7 @@ from visual_tracker.targets.stream.timeline import JITTER, Step, Timeline
 from visual_tracker.targets.target import Target, TrackerFactory
 from visual_tracker.trackers import DEFAULT_TRACKER, Box, create_tracker
 from visual_tracker.trackers.memory.saved_target import SavedTarget
-from visual_tracker.vision.arrays import Image
+from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import as_box
 
 MAX_TARGETS = 16
@@ -40,6 +42,8 @@ class TargetSet:
         """`on_fault` hears the id and the error when a target cannot start, or its tracker raises."""
         self.max_targets = MAX_TARGETS
         self.freeze_after = FREEZE_AFTER
+        self.detection_class = ""
+        """Empty lets each target learn its own."""
         self._on_fault = on_fault
         self._last_id = 0
         self.clear()
@@ -189,7 +193,17 @@ class TargetSet:
 
     def settle(self) -> None:
         """Let the trackers learn from the last frame."""
-        self._for_each(Target.settle)
+        self._for_each(lambda target: target.settle(self.detection_class))
+
+    def add_detections(self, boxes: Any, stamp_ns: int, classes: Sequence[str] | Array | None = None) -> bool:
+        """Rows of x, y, width, height and score that a detector found in the frame with a stamp.
+
+        Rows that cannot be boxes are passed over. False if all are, as the stamp is over 1 s from the newest frame's.
+        """
+        detections = Detections.usable(boxes, classes).within(*self._shape[::-1])
+        self._for_each(lambda target: target.add_detections(detections, stamp_ns))
+        self.settle()
+        return not self._history.frames or abs(stamp_ns - self._history.frames[-1].stamp_ns) <= LATEST
 
     def without_frames(self, stamp_ns: int, silence_ns: int) -> Snapshot:
         """Every target as LOST, `silence_ns` after the newest frame."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from visual_tracker.cli.detections import add_detection_arguments
 from visual_tracker.cli.options import small_count, words
 from visual_tracker.evaluation.tracker_options import add_tracker_arguments
 
@@ -50,6 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     protocol.add_argument("--orientations", help="disturbance: of plain, mirrored, reversed and both", **words())
     protocol.add_argument("--jump", type=float, metavar="SHARE", help="disturbance: of the width (default 0.3)")
     protocol.add_argument("--directions", help="people: of forward and backward (default both)", **words())
+
+    add_detection_arguments(parser)
 
     results = parser.add_argument_group("results")
     results.add_argument("--json", type=Path, metavar="FILE", help="every figure and curve")

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from visual_tracker.cli.detections import chosen_detector
 from visual_tracker.evaluation.jobs import Crowd, Job, Window
 from visual_tracker.evaluation.protocols.disturbances import ORIENTATIONS
 from visual_tracker.evaluation.protocols.events import EVENTS, JUMP
@@ -52,13 +53,22 @@ def plan_jobs(arguments: argparse.Namespace, config: Mapping[str, str]) -> list[
         if labels.count(label) > 1:
             raise ValueError(f"two trackers are called {label!r}; name saved boxes with --boxes NAME=PATH")
 
+    detector = chosen_detector(arguments, config, as_robot=arguments.protocol == "people")
+    if detector:
+        if arguments.protocol == "disturbance":
+            raise ValueError("--detections cannot go with --protocol disturbance, which changes the pictures")
+        files = list(filter(None, (detector.file_for(recording.source) for recording in recordings)))
+        if len(set(files)) < len(files):
+            raise ValueError("--detections: one file cannot serve several sequences; give a path such as det/det.txt")
     starts = (arguments.starts or DEFAULT_STARTS) if arguments.protocol == "multi-start" else 1
     thumbnails = arguments.report is not None
     if arguments.protocol == "people":
         crowd = Crowd(_chosen("direction", arguments.directions, DIRECTIONS))
-        return [Job(recording, choices, thumbnails=thumbnails, crowd=crowd) for recording in recordings]
+        return [
+            Job(recording, choices, thumbnails=thumbnails, crowd=crowd, detector=detector) for recording in recordings
+        ]
     if arguments.protocol != "disturbance":
-        return [Job(recording, choices, saved, starts, None, thumbnails) for recording in recordings]
+        return [Job(recording, choices, saved, starts, None, thumbnails, detector=detector) for recording in recordings]
     # Planned before the selection, so that a window has the same board and decoy whichever others are run.
     windows = plan_windows(recordings if arguments.truth else found, arguments.windows, _window(arguments))
     jobs = [Job(each, choices, window=window, thumbnails=thumbnails) for each, window in windows if each in recordings]

@@ -27,6 +27,7 @@ def evaluate(arguments: argparse.Namespace) -> int:
         for choice in job.choices
     }
     inputs = [*(place for _, place in jobs[0].saved), *(path for job in jobs for path in job.recording.files)]
+    inputs += [file for job in jobs if job.detector and (file := job.detector.file_for(job.recording.source))]
     refuse_overwriting([*files.values(), *box_files.values()], [*arguments.config, arguments.attributes, *inputs])
 
     with contextlib.ExitStack() as stack:
@@ -38,6 +39,8 @@ def evaluate(arguments: argparse.Namespace) -> int:
         settings = {choice.label: choice.all_settings() for choice in choices}
         summary = summarise(outcomes, arguments.protocol)
         summary.update(version=VERSION, settings=settings)
+        if detector := jobs[0].detector:
+            summary["detections"] = {"from": detector.place, "rate": detector.rate, "delay": detector.delay}
         if not summary["trackers"]:
             _print_remarks(outcomes)
             raise ValueError("no sequence could be scored")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from visual_tracker.cli.detections import add_detection_arguments
 from visual_tracker.cli.options import count, frame_number
 from visual_tracker.evaluation.tracker_options import add_tracker_arguments
 
@@ -29,6 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="LOW,HIGH",
         help="the 16-bit values that become black and white (default: from the first frame)",
     )
+
+    add_detection_arguments(parser)
 
     results = parser.add_argument_group("results", "With none of these, the CSV goes to standard output.")
     results.add_argument("--out", type=Path, metavar="CSV", help="write a row for each frame")

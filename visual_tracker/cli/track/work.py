@@ -10,10 +10,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from visual_tracker.cli.detections import chosen_detector
 from visual_tracker.cli.main import FAILED
 from visual_tracker.cli.progress import progress_bar
 from visual_tracker.cli.track.geometry import BagGeometry
 from visual_tracker.cli.track.results import Record, bag_results, csv_results, video_results
+from visual_tracker.evaluation.detections import Detector, RecordedDetections, Replay, hand_over
 from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
 from visual_tracker.media.bags.reader import is_mcap
 from visual_tracker.media.decoding import ImageDecoder
@@ -37,6 +39,7 @@ def track(arguments: argparse.Namespace) -> int:
     if len(choices) > 1 and (arguments.out or arguments.bag or not arguments.video):
         raise ValueError("several trackers go with --video alone, since a CSV or a bag holds the results of one")
     intensity_range = arguments.intensity_range or config.get("intensity_range")
+    detector = chosen_detector(arguments, config)
     saved = arguments.target and read_target_or_picture(arguments.target, ImageDecoder(intensity_range).decode_file)
     with open_source(arguments.source, arguments.topic, intensity_range, depth_topic=arguments.depth) as source:
         box = arguments.box or config.get("initial_box")
@@ -47,19 +50,28 @@ def track(arguments: argparse.Namespace) -> int:
         trackers = {choice.label: TargetSet(choice.name, choice.settings) for choice in choices}
         for targets in trackers.values():
             targets.freeze_after = TrackingSettings().changed(config).freeze_after
+            targets.detection_class = detector.class_id if detector else ""
             if saved:
                 targets.recall(saved)
             elif not arguments.select:
                 targets.select(box or FIRST_BOX)
-        return _Run(source, trackers, BagGeometry(source, arguments, config), arguments).to_the_end()
+        return _Run(source, trackers, BagGeometry(source, arguments, config), detector, arguments).to_the_end()
 
 
 class _Run:
     def __init__(
-        self, source: FrameSource, trackers: dict[str, TargetSet], geometry: BagGeometry, arguments: argparse.Namespace
+        self,
+        source: FrameSource,
+        trackers: dict[str, TargetSet],
+        geometry: BagGeometry,
+        detector: Detector | None,
+        arguments: argparse.Namespace,
     ) -> None:
         """The first tracker gets the geometry, and its states are counted."""
         self._source, self._trackers, self._geometry, self._arguments = source, trackers, geometry, arguments
+        footage = Path(arguments.source)
+        self._detections = detector and (RecordedDetections(detector, source, footage), Replay(detector))
+        self._inputs = [*source.files, *arguments.config, arguments.target, detector and detector.file_for(footage)]
         self._states: collections.Counter[str] = collections.Counter()
         self._warnings: set[str] = set()
         self._skipped = 0
@@ -85,7 +97,7 @@ class _Run:
 
     def _open_results(self, stack: contextlib.ExitStack) -> list[Record]:
         out, video, bag = self._arguments.out, self._arguments.video, self._arguments.bag
-        refuse_overwriting([out, video, bag], [*self._source.files, *self._arguments.config, self._arguments.target])
+        refuse_overwriting([out, video, bag], self._inputs)
         if bag and bag.exists() and not is_mcap(bag):
             raise ValueError(f"{bag} exists already; a bag needs a new folder")
         # Every result is closed before any is put in place, so that one that fails takes the others with it.
@@ -140,6 +152,11 @@ class _Run:
             )
             for label, targets in self._trackers.items()
         }
+        if self._detections:
+            recorded, replay = self._detections
+            arrived = replay.arrived(frame.stamp_ns, recorded.of(frame.index, frame.stamp_ns))
+            for targets in self._trackers.values():
+                hand_over(arrived, targets)
         snapshots[first] = self._geometry.locate(snapshots[first], frame.frame_id)
         if self._trackers[first].is_frozen:
             self._warn(FROZEN)

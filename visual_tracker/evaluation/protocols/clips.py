@@ -27,7 +27,8 @@ class Clip:
                 step = step._replace(stamp_ns=ends_ns - step.stamp_ns)
             if mirror:
                 truth = step.truth and step.truth._replace(x=step.image.shape[1] - step.truth.x - step.truth.width)
-                step = step._replace(image=cv2.flip(step.image, 1), truth=truth)
+                detections = step.detections and step.detections.mirrored(step.image.shape[1])
+                step = step._replace(image=cv2.flip(step.image, 1), truth=truth, detections=detections)
             yield step
 
 

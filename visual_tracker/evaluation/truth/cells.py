@@ -28,7 +28,7 @@ def read_text(path: Path) -> str:
     return text
 
 
-def read_numbers(path: Path) -> Array:
+def read_numbers(path: Path, allow_nan: bool = False) -> Array:
     """A file's rows of numbers, which must be equally long. Titles, headers and comments are passed over."""
     rows: list[list[float]] = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
@@ -36,7 +36,7 @@ def read_numbers(path: Path) -> Array:
             cells = cells_of(line, separator_of(line))
             if any(cells) and not COMMENT.match(line) and (rows or is_data(cells)):
                 rows.append([to_number(cell) for cell in without_margins(cells)])
-                if len(rows[-1]) != len(rows[0]) or math.isnan(sum(rows[-1])):
+                if len(rows[-1]) != len(rows[0]) or (math.isnan(sum(rows[-1])) and not allow_nan):
                     raise ValueError(f"it must have {len(rows[0])} numbers, like the first row")
     if not rows:
         raise ValueError(f"{path} holds no boxes")

@@ -35,9 +35,7 @@ class People:
 
 
 def read_people(path: Path) -> People:
-    rows = read_numbers(path)
-    if not _are_keyed(rows) or rows[:, 0].min() < 1:
-        raise ValueError(f"{path} must have MOTChallenge's rows, frame,id,x,y,width,height,..., with frames from 1")
+    rows = _read_rows(path)
     extra = np.full((len(rows), 3), float(_NOT_GIVEN))
     given = rows[:, 6:7] if rows.shape[1] == _MOT15_COLUMNS else rows[:, 6:]
     extra[:, : given.shape[1]] = given
@@ -53,6 +51,13 @@ def read_people(path: Path) -> People:
         rows[:, 2:6] - (1, 1, 0, 0),
         np.where(visibility < 0, np.nan, visibility),
     )
+
+
+def read_detections(path: Path) -> tuple[Array, Array]:
+    """Each row's frame, from 0, and its x, y, width, height and score. A detector may have found nothing."""
+    rows = _read_rows(path, allow_nan=True) if read_text(path).strip() else np.empty((0, 7))
+    scores = rows[:, 6] if rows.shape[1] > 6 else np.ones(len(rows))
+    return rows[:, 0].astype(int) - 1, np.column_stack([rows[:, 2:6] - (1, 1, 0, 0), scores])
 
 
 def are_rows(rows: Array) -> bool:
@@ -89,6 +94,13 @@ def single_track(path: Path, rows: Array) -> BoxTable:
     return BoxTable(
         str(path), boxes, frames, confidences=confidences, unknown=scores == 0, absent_without_row=range(2**62)
     )
+
+
+def _read_rows(path: Path, allow_nan: bool = False) -> Array:
+    rows = read_numbers(path, allow_nan)
+    if not _are_keyed(rows) or rows[:, 0].min() < 1:
+        raise ValueError(f"{path} must have MOTChallenge's rows, frame,id,x,y,width,height,..., with frames from 1")
+    return rows
 
 
 def _are_keyed(rows: Array) -> bool:

@@ -22,6 +22,8 @@ def advertise(node: Node, message_type: type, topic: str, qos: Any) -> Any:
     return node.create_publisher(message_type, topic, qos, event_callbacks=events)
 
 
-def subscribe(node: Node, message_type: type, topic: str, callback: Callable[[Any], None], qos: Any) -> Any:
+def subscribe(
+    node: Node, message_type: type, topic: str, callback: Callable[[Any], None], qos: Any, raw: bool = False
+) -> Any:
     events = SubscriptionEventCallbacks(use_default_callbacks=False)
-    return node.create_subscription(message_type, topic, callback, qos, event_callbacks=events)
+    return node.create_subscription(message_type, topic, callback, qos, event_callbacks=events, raw=raw)

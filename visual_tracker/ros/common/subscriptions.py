@@ -41,6 +41,7 @@ class MatchedSubscription:
         depth: int = 1,
         reliability: str = "auto",
         latched: bool = False,
+        raw: bool = False,
     ) -> None:
         """Call `match` every POLL_PERIOD. With `latched`, a message that was published once, earlier, arrives too."""
         self.topic = node.resolve_topic_name(topic)
@@ -49,7 +50,7 @@ class MatchedSubscription:
         """The TopicEndpointInfo of each, as of the last `match`."""
         self.has_received = False
         self._node, self._type, self._name, self._callback = node, message_type, topic, callback
-        self._depth, self._reliability, self._latched = depth, reliability, latched
+        self._depth, self._reliability, self._latched, self._raw = depth, reliability, latched, raw
         self._qos = self._wanted_qos()
         self._subscription = self._subscribe()
 
@@ -89,7 +90,7 @@ class MatchedSubscription:
         )
 
     def _subscribe(self) -> Any:
-        return subscribe(self._node, self._type, self._name, self._receive, self._qos)
+        return subscribe(self._node, self._type, self._name, self._receive, self._qos, self._raw)
 
     def _receive(self, message: Any) -> None:
         self.has_received = True

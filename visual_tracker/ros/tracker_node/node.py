@@ -31,6 +31,7 @@ class TrackerNode(LifecycleNode):
         settings = self._settings.current
         self._targets = TargetSet(settings.tracker, settings.tracker_settings, self._on_fault)
         self._targets.max_targets, self._targets.freeze_after = settings.max_targets, settings.freeze_after
+        self._targets.detection_class = settings.detection_class
         left_in(settings.target_file)  # A file that cannot be used stops the node now, with its cause.
         self._outputs = TrackerOutputs(self)
         self._diagnostics = diagnostics.Diagnostics(self)
@@ -123,6 +124,7 @@ class TrackerNode(LifecycleNode):
                     self._targets.use_tracker(old.tracker, old.tracker_settings)
                 raise
         self._targets.max_targets, self._targets.freeze_after = new.max_targets, new.freeze_after
+        self._targets.detection_class = new.detection_class
         if self._session:
             self._session.apply(new)
 

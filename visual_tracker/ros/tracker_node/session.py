@@ -15,6 +15,7 @@ from visual_tracker.media.decoding import ImageDecoder, stamp_ns
 from visual_tracker.ros.common.subscriptions import POLL_PERIOD, STEADY_CLOCK
 from visual_tracker.ros.common.transform_listener import TransformListener
 from visual_tracker.ros.tracker_node.clicks import Clicks
+from visual_tracker.ros.tracker_node.detections import DetectionInput
 from visual_tracker.ros.tracker_node.diagnostics import Diagnostics
 from visual_tracker.ros.tracker_node.inputs import QUEUE, TrackerInputs
 from visual_tracker.ros.tracker_node.outputs import TrackerOutputs
@@ -60,7 +61,8 @@ class TrackerSession:
         self._watchdog.cancel()
         self._depth_wait.cancel()
         self.inputs = self._subscribe()
-        self._matching = node.create_timer(POLL_PERIOD, lambda: self.inputs.match(), clock=STEADY_CLOCK)
+        self._detections = DetectionInput(node, targets)
+        self._matching = node.create_timer(POLL_PERIOD, self._match, clock=STEADY_CLOCK)
         self._clicks = Clicks(node, [outputs.overlay_topic, self.inputs.base_topic], self.select, self._why_no_clicks)
 
     def apply(self, settings: NodeSettings) -> None:
@@ -100,9 +102,14 @@ class TrackerSession:
         self.inputs.destroy()
         self._transforms.destroy()
         self._clicks.destroy()
+        self._detections.destroy()
         self._file.close()
         for timer in (self._watchdog, self._depth_wait, self._matching):
             self._node.destroy_timer(timer)
+
+    def _match(self) -> None:
+        self.inputs.match()
+        self._detections.match()
 
     def _why_no_clicks(self) -> str:
         if self._settings.clicks == "never":
