@@ -43,10 +43,12 @@ SHORT_RUN, RUN_POWER = 30, 0.7
 """A run's frames are much alike, so n of them count as about n to the power of 1 - RUN_POWER."""
 
 
-def fit(names, rows, weights, offsets=0.0, noise=1e-9):
+def fit(names, rows, weights, offsets=0.0, hopeless=0.0):
+    """`hopeless` is the share of wrong samples that look just like the target."""
     terms = np.array([[row.terms[name] for name in names] for row in rows])
     signs, scales = np.array([1 if row.is_right else -1 for row in rows]), terms.std(0) + 0.02
     terms, weights, free = terms / scales, weights / weights.sum(), np.isin(names, BIASES)
+    noise = np.where(signs < 0, hopeless, 0.0) + 1e-30
 
     def loss(coefficients):
         odds, penalty = terms @ coefficients + offsets, RIDGE * ~free * coefficients

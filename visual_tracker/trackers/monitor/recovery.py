@@ -12,7 +12,6 @@ import math
 from visual_tracker.appearance.correlation import CorrelationModel
 from visual_tracker.trackers.context import Context
 from visual_tracker.trackers.monitor.course import Course
-from visual_tracker.trackers.monitor.cues.record import RecordCue
 from visual_tracker.trackers.monitor.cues.whereabouts import MOMENT, WhereaboutsCue
 from visual_tracker.trackers.monitor.evidence import TAKE_ABOVE, TAKE_APPEARANCE_ABOVE, TAKE_AT_ONCE_ABOVE, Terms, weigh
 from visual_tracker.trackers.monitor.locator import Locator
@@ -82,7 +81,6 @@ class Recovery:
         """`guide` has learnt whatever was followed into the loss, which is at `start`."""
         self._model, self._scene, self._locator, self._search = model, model.scene, locator, search
         self._expected, self._course, self._guide = expected, course, guide
-        self._record = RecordCue(model.scene.time)
         self._whereabouts = WhereaboutsCue(model.scene, course, start)
         self._motion, self._belief, self._found = Motion(model.scene, start), Belief(), (model.scene.time, start)
         self._search_at, self._in_view = 0.0, False
@@ -117,7 +115,6 @@ class Recovery:
             candidate = self._better(candidate, self.judged(self._model.sight(place, followed=False), False, 0j))
 
         appearance = weigh(candidate.terms)
-        self._record.learn(self._scene.time, appearance)
         if self._guide:
             self._guide.learn(candidate.fix, GUIDE_WEIGHT)
         if self._belief.is_verified and appearance > TAKE_APPEARANCE_ABOVE:
@@ -131,10 +128,9 @@ class Recovery:
         """What speaks for a candidate besides its appearance. It is `unbroken` if followed ever since the loss."""
         return {
             "taking": -1.0,
-            "unbroken": float(unbroken),
+            "unbroken": float(unbroken and self._whereabouts.is_place_known),
             # The cues level off where they are sure enough to keep a target. Taking one can use more.
             "strong_evidence": max(sighting.evidence - STRONG_ABOVE, 0.0),
-            **self._record.read(self._scene.time, sighting.evidence),
             **self._whereabouts.read(sighting.pose, self._expected.pose, velocity),
         }
 

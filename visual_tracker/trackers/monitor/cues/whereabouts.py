@@ -19,7 +19,7 @@ CUT_SHARE = 0.15
 class WhereaboutsCue:
     def __init__(self, scene: Scene, course: Course, lost_at: Pose) -> None:
         self._scene, self._course, self._since = scene, course, scene.time
-        self._left_by, self._place_known = self._edges(lost_at), True
+        self._left_by, self.is_place_known = self._edges(lost_at), True
 
     def read(self, pose: Pose, expected: Pose, velocity: complex) -> Terms:
         """`velocity` is the candidate's, in pixels a second; 0 if it has only just been found."""
@@ -31,7 +31,7 @@ class WhereaboutsCue:
         return {
             # The search tries new places at a steady rate, and each is another chance of a false match.
             "away": -math.log1p(away / MOMENT),
-            "distance": -math.log1p(expected.distance(pose) / (FIRST_SPREAD + ROAMING * away)) * self._place_known,
+            "distance": -math.log1p(expected.distance(pose) / (FIRST_SPREAD + ROAMING * away)) * self.is_place_known,
             "heading": recent * agreement,
             "left": -left,
             "other_edge": 0.0 if self._left_by & self._edges(pose) else -left,
@@ -39,7 +39,7 @@ class WhereaboutsCue:
 
     def forget_place(self) -> None:
         """The picture has jumped, and nothing says where to."""
-        self._left_by, self._place_known = set(), False
+        self._left_by, self.is_place_known = set(), False
 
     def forget_edge(self) -> None:
         """The camera has turned, so the target may be back anywhere."""
