@@ -17,7 +17,8 @@ from support.harness import EXECUTABLES
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGHUP])
 def test_a_node_ends_quietly_even_if_ctrl_c_follows(graph, request, executable, ending):
     frames = graph.record(Image, "image")
-    node = graph.start(executable, environment=request.getfixturevalue("screen") if "select" in executable else None)
+    environment = request.getfixturevalue("screen").environment if "select" in executable else None
+    node = graph.start(executable, environment=environment)
     graph.wait_for_log(node, "Settings:")
     graph.wait_until(lambda: frames or executable != "camera_node", "the camera to play")
     os.kill(node.pid, ending)

@@ -43,7 +43,7 @@ def _perform(
     else:
         steps = _to_and_fro(clip, *orientation)
     if trap == "slow_plain_cover":
-        board = cv2.resize(board, (1, 1), interpolation=cv2.INTER_AREA)
+        board = np.full_like(board, board.mean((0, 1)).round())
     for frame, step in enumerate(steps):
         image, truth = step.image, step.truth or ABSENT
         if trap == "roomy_box" and frame == 0:

@@ -30,7 +30,7 @@ GONE_ABOVE = 0.3
 """The share of the first candidate that is outside the image."""
 SHAPE_PULL = 0.05
 """Clutter bends a candidate's shape at random, so each frame pulls it back toward the target's by this share."""
-SAME_PLACE, SAME_SHAPE = 0.5, 0.1
+SAME_PLACE, SAME_SHAPE, SAME_SIZE = 0.5, 0.1, 0.45
 SEARCH_EVERY = 0.05
 """Seconds."""
 IDENTITY_SAY = 0.7
@@ -183,7 +183,7 @@ class Recovery:
         place = self._course.at(self._scene.time)[0]
         middle = self._expected.pose.at(place.real, place.imag).confined(self._scene.width, self._scene.height)
         places = self._search.next_places(middle)
-        return self._likeliest([each for each in places if each[1].distance(candidate) > SAME_PLACE])
+        return self._likeliest([each for each in places if not _is_same(each[1], candidate)])
 
     def _likeliest(self, places: list[tuple[float, Pose]]) -> Pose | None:
         """Layouts are cheap, so they and the filter's scores choose the one place that is worth a full sighting."""
@@ -191,3 +191,8 @@ class Recovery:
             return None
         scores = self._model.identity.scores([pose for _, pose in places])
         return max(zip(places, scores, strict=True), key=lambda each: each[0][0] + IDENTITY_SAY * each[1])[0][1]
+
+
+def _is_same(first: Pose, second: Pose) -> bool:
+    """A candidate of quite the wrong size may be sitting on the target, and must not hide it from the search."""
+    return first.distance(second) < SAME_PLACE and abs(math.log(first.box.side / second.box.side)) < SAME_SIZE
