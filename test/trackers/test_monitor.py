@@ -202,3 +202,11 @@ def test_known_camera_motion_moves_the_window_where_the_pictures_cannot():
 def test_a_new_calibration_of_the_same_picture_does_not_resize_the_box():
     tracker, box = followed()
     assert overlap(tracker.update(render(box), context=Context(zoom=1.5)).box, box) > 0.8
+
+
+@pytest.mark.parametrize("value", [1e300, math.inf, math.nan])
+def test_impossible_camera_motion_is_ignored(value):
+    tracker, box = followed()
+    result = tracker.update(render(box), context=Context(zoom=value, shift=(value, 0), expected=(0, value)))
+    assert result.found
+    assert overlap(result.box, box) > 0.8

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from visual_tracker.stamps import DEFAULT_RATE
-from visual_tracker.trackers.context import Context
+from visual_tracker.trackers.context import MAX_COORDINATE, Context
 from visual_tracker.trackers.memory.memory import Memory, chosen_target, enrolled_target
 from visual_tracker.trackers.memory.saved_target import SavedTarget, read_target, write_target
 from visual_tracker.trackers.monitor.monitor import Monitor
@@ -22,7 +22,6 @@ from visual_tracker.trackers.settings import Settings, SomeSettings
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import MIN_SIDE, Box, as_box
 
-MAX_COORDINATE = 1e5
 STAMP_DIGITS = 3
 """Intervals count in milliseconds, so that the rounding in a bag's stamps cannot change a box."""
 FRAME_PERIOD = round(1 / DEFAULT_RATE, STAMP_DIGITS)
@@ -97,7 +96,7 @@ class Tracker(abc.ABC, Generic[SomeSettings]):
         self._stamp, self._last_shape = stamp, image.shape
         elapsed = max(round(elapsed, STAMP_DIGITS), 0.0) or FRAME_PERIOD
         like_first = self._like_first(image)
-        result = self._step(like_first, (context or Context())._replace(elapsed=elapsed))
+        result = self._step(like_first, (context.plausible() if context else Context())._replace(elapsed=elapsed))
         memory.note(like_first, result, elapsed)
         if settle:
             self.settle()

@@ -79,7 +79,7 @@ class Camera:
         """
         # The calibration's origin is that pixel's centre.
         sensor = (pixels * self._scale(image_width, image_height) + self._offset - 0.5).reshape(-1, 1, 2)
-        self._check_plausible(self._sensor if self._sensor.all() else self._binning * (image_width, image_height))
+        self._check_plausible(image_width, image_height)
         if self._fisheye:
             rays = cv2.fisheye.undistortPoints(sensor, self._matrix, self._distortion)
         else:
@@ -100,7 +100,8 @@ class Camera:
         return (sensor + 0.5 - self._offset) / self._scale(image_width, image_height)
 
     def focal_length(self, image_width: int, image_height: int) -> float:
-        """In the image's pixels."""
+        """In the image's pixels. ValueError says why the calibration cannot belong to this image."""
+        self._check_plausible(image_width, image_height)
         return float(self._matrix[1, 1] / self._scale(image_width, image_height)[1])
 
     def _numbers(self) -> bytes:
@@ -132,10 +133,11 @@ class Camera:
         with np.errstate(all="ignore"):
             bent = radii * np.polyval([*above[::-1], 1], radii**2) / np.polyval([*below[::-1], 1], radii**2)
         # A rational fit may have a narrow spike, where a pole and a zero nearly cancel. A fold goes on falling.
-        falling = np.convolve(np.diff(bent) < 0, np.ones(FOLD_STEPS), "valid") == FOLD_STEPS
+        falling = np.convolve(bent[1:] < bent[:-1], np.ones(FOLD_STEPS), "valid") == FOLD_STEPS
         return math.tan(_ANGLES[falling.argmax()]) if falling.any() else MAX_SLOPE
 
-    def _check_plausible(self, sensor_size: Array) -> None:
+    def _check_plausible(self, image_width: int, image_height: int) -> None:
+        sensor_size = self._sensor if self._sensor.all() else self._binning * (image_width, image_height)
         focal, centre = self._matrix.diagonal()[:2], self._matrix[:2, 2]
         offsets = np.abs(centre / sensor_size - 0.5)
         view = 2 * math.degrees(math.atan(sensor_size[0] / 2 / focal[0]))

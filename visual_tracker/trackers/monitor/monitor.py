@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import math
 
-from visual_tracker.trackers.context import Context
+from visual_tracker.trackers.context import MAX_ZOOM, Context
 from visual_tracker.trackers.monitor.course import Course
 from visual_tracker.trackers.monitor.cues.detections import DetectionCue
 from visual_tracker.trackers.monitor.evidence import LOSE_BELOW
@@ -17,6 +17,7 @@ from visual_tracker.trackers.monitor.reporting.reporter import Reporter
 from visual_tracker.trackers.monitor.search import Search
 from visual_tracker.trackers.result import Result
 from visual_tracker.vision.arrays import Array
+from visual_tracker.vision.boxes import MIN_SIDE
 from visual_tracker.vision.poses import Pose
 
 LONGEST_STEP = 0.7
@@ -111,6 +112,8 @@ class Monitor:
             return
         before = self._motion.pose
         after = Pose(before.box.zoomed(context.zoom, self._scene.width, self._scene.height), before.angle)
+        if not MIN_SIDE <= after.box.side <= MAX_ZOOM * self._scene.width:
+            return
         # A new calibration changes the focal length too, and leaves the picture as it was.
         is_slight = abs(math.log(context.zoom)) < SLIGHT_ZOOM
         if is_slight or self._loss or self._model.sight(after).evidence > self._model.sight(before).evidence:
