@@ -135,10 +135,10 @@ def test_a_loss_undoes_what_the_filters_learnt_just_before_it():
     model = TargetModel(scene, START, 32, 0.6)
     before = model.sight(HERE).fix.score
     scene.advance(render(None, START), 0.1)
-    for _ in range(5):
+    for _ in range(40):
         model.correlation.learn(model.sight(HERE).fix, 1.0)
     scene.advance(render(START), 0.1)
-    assert model.sight(HERE).fix.score != pytest.approx(before, rel=0.02)
+    assert model.sight(HERE).fix.score < 0.98 * before
     model.roll_back()
     assert model.sight(HERE).fix.score == pytest.approx(before)
 
@@ -166,6 +166,34 @@ def followed(size=(320, 240)):
     for index in range(1, 45):
         tracker.update(render(swaying(index), size=size))
     return tracker, swaying(44)
+
+
+@pytest.mark.parametrize(
+    ("part", "name"),
+    [(TargetModel, "roll_back"), (Search, "survey"), (IdentityCue, "remember")],
+)
+def test_the_monitor_uses_each_of_its_slow_parts(monkeypatch, part, name):
+    def results():
+        tracker, box = followed()
+        beside = box.moved(90, 60)
+        frames = [(box, beside)] * 20 + [(None, box.moved(8, 0))] * 12 + [(box.moved(30, 0), beside)] * 8
+        return [repr(tracker.update(render(*boxes))) for boxes in frames]
+
+    whole = results()
+    monkeypatch.setattr(part, name, lambda *_: None)
+    assert results() != whole
+
+
+def test_a_candidate_is_judged_by_the_heading_that_the_target_had(monkeypatch):
+    read, headings = WhereaboutsCue.read, []
+
+    def heading_right(cue, pose, expected, velocity):
+        headings.append(read(cue, pose, expected, 60)["heading"])
+        return read(cue, pose, expected, velocity)
+
+    monkeypatch.setattr(WhereaboutsCue, "read", heading_right)
+    followed()[0].update(render())
+    assert headings[0] > 0.3
 
 
 def test_what_was_followed_into_a_loss_is_still_followed():
