@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from visual_tracker.appearance.layouts import colour_layouts
 from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.boxes import Box
 from visual_tracker.vision.features.hog import hog
@@ -43,6 +44,10 @@ class Describer:
     def descriptors(self, scene: Scene, poses: Sequence[Pose]) -> Array:
         """The target's own part of each map, normalised."""
         return normalised(self.maps(scene, poses)[self._inside])
+
+    def layouts_and_textures(self, scene: Scene, poses: Sequence[Pose]) -> tuple[Array, Array]:
+        """A unit row of each kind for each pose: its colour layout, and its descriptor."""
+        return colour_layouts(scene, poses), self.descriptors(scene, poses).reshape(len(poses), -1)
 
 
 def normalised(maps: Array, weights: Array | float = 1.0) -> Array:

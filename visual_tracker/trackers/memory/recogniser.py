@@ -84,7 +84,7 @@ class Recogniser:
 
     def judge(self, poses: Sequence[Pose]) -> list[Candidate]:
         """By descriptors alone, which is enough to rank places."""
-        layouts, textures = self._describe(poses)
+        layouts, textures = self._describer.layouts_and_textures(self.scene, poses)
         weights = self._weights
         evidence = (
             weights.texture * (textures @ self._textures.T).max(1)
@@ -121,7 +121,9 @@ class Recogniser:
         """Layouts and textures: of the target, also mirrored, and of what else in the picture is most like it."""
         image, box = picture
         self.show(cv2.flip(image, 1))
-        mirrored = self._describe([Pose(box._replace(x=image.shape[1] - box.x - box.width))])
+        mirrored = self._describer.layouts_and_textures(
+            self.scene, [Pose(box._replace(x=image.shape[1] - box.x - box.width))]
+        )
         self.show(image)
         middle = Pose(box).at(image.shape[1] / 2, image.shape[0] / 2)
         others = [
@@ -129,13 +131,9 @@ class Recogniser:
             for _, place in self.correlation.scan(middle, (SCAN_CELLS, SCAN_CELLS), DISTRACTORS)
             if overlap(place.box, box) < APART_BELOW and place.box.visible_fraction(*image.shape[1::-1]) > 0.8
         ]
-        layouts, textures = self._describe([Pose(box), *others])
+        layouts, textures = self._describer.layouts_and_textures(self.scene, [Pose(box), *others])
         target = np.concatenate([layouts[:1], mirrored[0]]), np.concatenate([textures[:1], mirrored[1]])
         return target, (layouts[1:], textures[1:])
-
-    def _describe(self, poses: Sequence[Pose]) -> tuple[Array, Array]:
-        textures = self._describer.descriptors(self.scene, poses)
-        return colour_layouts(self.scene, poses), textures.reshape(len(poses), -1)
 
 
 def _closeness(layouts: Array, known: Array, least: float = 0.0) -> Array:

@@ -173,7 +173,7 @@ class Recovery:
         return other if is_better else found
 
     def _foreseen(self, context: Context, candidate: Pose) -> Pose | None:
-        """Where the caller expects the target, in the frame in which that place comes into view."""
+        """Where the caller expects the target, when that place has just come into view or the camera has moved."""
         x, y = context.expected or (-1, -1)
         was_in_view, self._in_view = self._in_view, 0 <= x <= self._scene.width and 0 <= y <= self._scene.height
         is_new = self._in_view and (not was_in_view or (context.shift is not None and abs(complex(*context.shift)) > 1))

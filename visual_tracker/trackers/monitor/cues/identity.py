@@ -64,8 +64,8 @@ class Probation(NamedTuple):
 class IdentityCue:
     def __init__(self, scene: Scene, pose: Pose) -> None:
         self._scene, self.describer = scene, Describer(pose.box)
-        layouts, textures = self._describe(
-            [*(pose.grown(size) for size in FIRST_SIZES), *(pose.slid(*step) for step in AROUND)]
+        layouts, textures = self.describer.layouts_and_textures(
+            self._scene, [*(pose.grown(size) for size in FIRST_SIZES), *(pose.slid(*step) for step in AROUND)]
         )
         first = len(FIRST_SIZES)
         self._layouts = Gallery(layouts[:first], layouts[first:])
@@ -145,7 +145,7 @@ class IdentityCue:
         others = [place for place in places if overlap(place.upright, target.upright) < APART_BELOW]
         if not others:
             return
-        layouts, textures = self._describe(others)
+        layouts, textures = self.describer.layouts_and_textures(self._scene, others)
         scores = [match.score for match in self._layouts.compare(layouts)]
         by_texture = max(match.score for match in self._textures.compare(textures))
         self.crowding = max(CROWD_FADING * self.crowding, min(by_texture, 0.5))
@@ -168,8 +168,3 @@ class IdentityCue:
     def _score(self, likeness: Likeness) -> float:
         score = likeness.by_layout.score
         return score + self._relit * max(RELIT_SCORE * self._mean - score, 0.0)
-
-    def _describe(self, poses: Sequence[Pose]) -> tuple[Array, Array]:
-        return colour_layouts(self._scene, poses), self.describer.descriptors(self._scene, poses).reshape(
-            len(poses), -1
-        )
