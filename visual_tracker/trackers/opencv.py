@@ -14,6 +14,7 @@ from visual_tracker.trackers.settings import setting
 from visual_tracker.trackers.watched import SomeWatchedSettings, WatchedSettings, WatchedTracker
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import Box
+from visual_tracker.vision.patches import in_colour
 
 MAX_ASPECT = 16
 """CSRT fails an assertion on much thinner boxes, so those are followed with some of their surroundings."""
@@ -37,7 +38,7 @@ class OpenCvTracker(WatchedTracker[SomeWatchedSettings]):
         pixels = (left, top, round(wide.x + wide.width) - left, round(wide.y + wide.height) - top)
         peer = self._create()  # A used one keeps parts of its last target.
         try:
-            peer.init(_in_colour(image), pixels)
+            peer.init(in_colour(image), pixels)  # KCF's colour names and NanoTrack's network take no grey.
         except cv2.error as error:
             raise ValueError(f"OpenCV cannot start on the box {tuple(box)}: {error.err}") from None
         self._peer = peer
@@ -45,7 +46,7 @@ class OpenCvTracker(WatchedTracker[SomeWatchedSettings]):
 
     def _locate(self, image: Image) -> Box | None:
         try:
-            found, pixels = self._peer.update(_in_colour(image))
+            found, pixels = self._peer.update(in_colour(image))
         except cv2.error:  # Its assertions fail once the window has left the image.
             return None
         box = Box(*map(float, pixels))
@@ -96,8 +97,3 @@ def _from_opencv(name: str, needs: str) -> Any:
     if not hasattr(cv2, name):
         raise ValueError(f"OpenCV {cv2.__version__} as installed has no {name}; this baseline needs {needs}")
     return getattr(cv2, name)
-
-
-def _in_colour(image: Image) -> Image:
-    """KCF's colour names and NanoTrack's network take nothing else."""
-    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image

@@ -21,6 +21,10 @@ def grey(image: Image) -> Image:
     return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
 
 
+def in_colour(image: Image) -> Image:
+    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image
+
+
 def cut(image: Image, window: Box, size: tuple[int, int], angle: float = 0.0) -> Image:
     """The window, turned clockwise about its centre by `angle` radians, resampled to `size`."""
     samples = 2 if window.area > ALIASING_STEP**2 * size[0] * size[1] else 1

@@ -15,7 +15,7 @@ from visual_tracker.appearance.layouts import colour_layouts
 from visual_tracker.trackers.memory.saved_target import Picture
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box, overlap
-from visual_tracker.vision.patches import cut, grey
+from visual_tracker.vision.patches import cut, grey, in_colour
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
@@ -156,8 +156,5 @@ def _surrounded(picture: Picture, backdrop: Image) -> Picture:
     inside[y : y + height, x : x + width] = 1
     fade = 2 * math.ceil(FADE * box.side) + 1
     own = np.minimum(2 * cv2.blur(inside, (fade, fade)), 1)
-    own_pixels, borrowed = (
-        each if each.ndim == 3 else cv2.cvtColor(each, cv2.COLOR_GRAY2BGR)
-        for each in (cut(image, window, size), cv2.resize(backdrop, size))
-    )
+    own_pixels, borrowed = in_colour(cut(image, window, size)), in_colour(cv2.resize(backdrop, size))
     return Picture(cv2.blendLinear(own_pixels, borrowed, own, 1 - own), box.moved(-window.x, -window.y))

@@ -8,7 +8,7 @@ import numpy as np
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.correlation.responses import taper
 from visual_tracker.vision.features.hog import CELL, CHANNELS, hog
-from visual_tracker.vision.patches import cut, grey
+from visual_tracker.vision.patches import cut, grey, in_colour
 from visual_tracker.vision.poses import Pose
 
 OPPONENT = np.array([[1, 1, 1], [0, -6, 6], [6, -3, -3]], np.float32) / 3
@@ -20,8 +20,7 @@ TONE_WEIGHT = 0.8
 
 def cut_cells(image: Image, window: Pose, grid: tuple[int, int]) -> Image:
     """The window as a BGR patch of `grid` (rows, columns) HOG cells."""
-    patch = cut(image, window.box, (grid[1] * CELL, grid[0] * CELL), window.angle)
-    return patch if patch.ndim == 3 else cv2.cvtColor(patch, cv2.COLOR_GRAY2BGR)
+    return in_colour(cut(image, window.box, (grid[1] * CELL, grid[0] * CELL), window.angle))
 
 
 def halved(patch: Image) -> Image:
