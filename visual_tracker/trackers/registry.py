@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 DEFAULT_TRACKER = "fusion"
 
 _TRACKERS = {
-    "fusion": ("fusion", "FusionTracker"),
+    "fusion": ("fusion.tracker", "FusionTracker"),
     "superpixel": ("particles.superpixel", "SuperpixelTracker"),
     "pmlt": ("particles.pmlt", "PmltTracker"),
     "scm": ("particles.scm", "ScmTracker"),

@@ -1,0 +1,1 @@
+"""The default tracker, and the locators that only it uses."""

@@ -1,0 +1,51 @@
+"""Where `fusion` finds its target in each frame, and in what shape."""
+
+from __future__ import annotations
+
+import bisect
+
+from visual_tracker.appearance.shape import ShapeModel
+from visual_tracker.trackers.monitor.model import Sighting, TargetModel
+from visual_tracker.trackers.monitor.motion import Motion
+from visual_tracker.vision.poses import Pose
+
+OFF_CENTRE = 0.6
+"""Target sides from a window's middle, beyond which it is worth looking again from there."""
+DOUBT_BELOW = 2.0
+"""Evidence under which the camera's motion is measured too."""
+REFIT_WAITS, RESHAPINGS = (0.12, 0.06, 0.0), (0.025, 0.09)
+"""Seconds until the next refit of the shape, by how much the last one changed it."""
+
+
+class FusionLocator:
+    """It locates with the monitor's own filters, so one window serves for the place and for the evidence."""
+
+    def __init__(self, model: TargetModel, shapes: ShapeModel) -> None:
+        self._model, self._shapes = model, shapes
+        self._refit_at = 0.0
+
+    def locate(self, motion: Motion, elapsed: float) -> Sighting:
+        expected = motion.expected(elapsed)
+        sighting = self._model.sight(expected, fast=True)
+        if expected.distance(sighting.pose) > OFF_CENTRE and sighting.evidence < DOUBT_BELOW:
+            sighting = self._model.sight(sighting.pose)
+        if sighting.evidence > DOUBT_BELOW:
+            return sighting
+        carried = motion.carried()
+        starts = [carried, motion.undeflected(elapsed)]
+        if motion.is_jerked():
+            sighting = max(sighting, self._model.sight(carried), key=lambda each: each.evidence)
+        else:
+            starts.append(motion.pose)
+        return sighting._replace(surprise=min(map(sighting.pose.distance, starts)))
+
+    def refit(self, pose: Pose, weight: float) -> Pose:
+        now = self._model.scene.time
+        if now < self._refit_at:
+            return pose
+        refitted = self._shapes.refit(pose, weight)
+        self._refit_at = now + REFIT_WAITS[bisect.bisect(RESHAPINGS, pose.reshaping(refitted))]
+        return refitted
+
+    def reseed(self, pose: Pose) -> None:
+        self._refit_at = 0.0
