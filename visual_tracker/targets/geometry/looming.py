@@ -90,6 +90,8 @@ class KeyFrame:
         self._weights = np.where(weights > 0, weights * np.interp(down, *WEIGHT_DOWN), weights)
         self._corners = corners[within]
         self._first_support = 0.0
+        self._flattening = 0.0
+        """By how much more the width had grown than the height, at the last frame."""
         self.is_spent = False
         """The target has changed enough to need a new key frame."""
 
@@ -101,7 +103,7 @@ class KeyFrame:
         stayed = self._window.grown(math.exp(expected))
         moved, best = stayed.moved(*shift), None
         for window in (moved, moved.grown(SPARE_GUESS), stayed):
-            fit = self._refined_fit(image, window)
+            fit = self._refined_fit(image, window, self._flattening)
             if fit and (not best or fit.support > best.support):
                 best = fit
             if best and best.support > GOOD_SUPPORT:
@@ -109,6 +111,7 @@ class KeyFrame:
         if not best:
             return None
         self._window, self._first_support = best.window, self._first_support or best.support
+        self._flattening = best.growth.across - best.growth.down
         has_faded = best.support < max(KEPT_SUPPORT * self._first_support, GOOD_SUPPORT)
         self.is_spent = has_faded or max(abs(best.growth.across), abs(best.growth.down)) > KEY_GROWTH
         return best.growth
@@ -122,13 +125,13 @@ class KeyFrame:
             return fit.growth
         return None
 
-    def _refined_fit(self, image: Image, window: Box) -> _Fit | None:
-        fit = self._fit(image, window)
+    def _refined_fit(self, image: Image, window: Box, flattening: float = 0.0) -> _Fit | None:
+        fit = self._fit(image, window, flattening)
         if fit and abs(math.log(fit.window.side / window.side)) > RETRY_GROWTH:
-            return self._fit(image, fit.window) or fit  # Flow falls short between patches of different scale.
+            return self._fit(image, fit.window, flattening) or fit  # Flow falls short between different scales.
         return fit
 
-    def _fit(self, image: Image, window: Box) -> _Fit | None:
+    def _fit(self, image: Image, window: Box, flattening: float) -> _Fit | None:
         if len(self._corners) < FEWEST_CORNERS:
             return None
         patch = grey(cut(image, window, self._size))
@@ -136,7 +139,8 @@ class KeyFrame:
         found, middle = found[:, 0] > 0, np.subtract(self._size, 1) / 2
         before, after = ((points[found] - middle) @ (1, 1j) for points in (self._corners, corners))
         weights = self._weights[found]
-        agreement = _consensus(before, after, weights)
+        # No similarity fits one who is crouching, and the few corners that one does fit would say that they are not.
+        agreement = _consensus(before + flattening * before.real, after, weights)
         for _ in range(3):
             say = agreement * np.maximum(weights, 0)
             if np.count_nonzero(say > 0.1) < FEWEST_CORNERS:
