@@ -2,12 +2,16 @@
 
 import math
 
+import cv2
 import numpy as np
 import pytest
+from skimage import data
 
 from support.range_trials import TOO_LONG, TOO_NEAR, score, trial
 from support.world import Mount, Person, Robot, Sensor, World, cabinet, follow, room
 from visual_tracker.ros.steering import FollowSettings
+from visual_tracker.targets.geometry.size import ApparentSize
+from visual_tracker.vision.boxes import Box
 
 
 def assert_safe(steps):
@@ -86,3 +90,15 @@ def test_crouching_again_and_again_under_a_high_camera_keeps_the_range_safe():
     steps = follow(World([Person([(0, 3.3, 0)], facing=180, crouch=crouch)], robot=Robot(Mount(1.3))), 9, 10)
     assert_safe(steps)
     assert_useful(steps)
+
+
+@pytest.mark.parametrize("photograph", [data.astronaut, data.coffee, data.camera])
+def test_a_target_that_sinks_to_half_its_height_keeps_its_size(photograph):
+    picture, size = cv2.cvtColor(np.atleast_3d(photograph())[..., 0], cv2.COLOR_GRAY2BGR), None
+    for height in range(200, 100, -4):
+        image = np.full((480, 640, 3), 170, np.uint8)
+        image[300 - height : 300, 290:350] = cv2.resize(picture, (60, height), interpolation=cv2.INTER_AREA)
+        box = Box(290, 300 - height, 60, height)
+        size = size or ApparentSize(image, box)
+        size.update(image, box)
+        assert 200 / size.pixels < TOO_LONG

@@ -44,6 +44,9 @@ KEY_GROWTH = 0.12
 SAME_POSE_SUPPORT, SAME_POSE_SHAPE = 0.35, 0.05
 """An old key frame is recognised if this share agrees, and its width and height have grown alike to within this."""
 
+FLATTER = 1.25
+"""A box that has flattened this much holds another pose, even if corners down its middle fit the old one."""
+
 RETRY_GROWTH = 0.04
 LARGEST_STEP = 0.5
 RIGIDITY = 50.0
@@ -119,6 +122,8 @@ class KeyFrame:
     def recognise(self, image: Image, box: Box) -> Growth | None:
         """In a much later frame, whose box is about right. None unless the target has the same pose again."""
         scale = box.height / self._box.height
+        if box.width > FLATTER * scale * self._box.width:
+            return None
         x, y = np.subtract(self._first_window.centre, self._box.centre) * scale + box.centre
         fit = self._refined_fit(image, Box.around(x, y, *self._first_window[2:]).grown(scale))
         if fit and fit.support > SAME_POSE_SUPPORT and abs(fit.growth.across - fit.growth.down) < SAME_POSE_SHAPE:
