@@ -14,7 +14,7 @@ from visual_tracker.targets.geometry.transforms import TransformBuffer
 
 QUEUE = 200
 
-BUSY_PERIOD = 0.02
+BUSY_PERIOD = 0.015
 """Seconds between readings while messages come, so that few are left for when a frame is waiting."""
 
 
@@ -27,19 +27,19 @@ class TransformListener:
         leave_unattended(self._moving)
         self._timer = node.create_timer(POLL_PERIOD, self._poll, clock=STEADY_CLOCK)
         self._count = 0
-
-    def read(self) -> None:
-        """Call this before a lookup."""
-        for message in take_waiting(self._moving, QUEUE):
-            self._buffer.add(message)
-            self._count += 1
+        buffer.fetch = self._read
 
     def destroy(self) -> None:
         self._node.destroy_timer(self._timer)
         self._node.destroy_subscription(self._moving)
         self._node.destroy_subscription(self._static)
 
+    def _read(self) -> None:
+        for message in take_waiting(self._moving, QUEUE):
+            self._buffer.add(message)
+            self._count += 1
+
     def _poll(self) -> None:
-        self.read()
+        self._read()
         self._timer.timer_period_ns = round((BUSY_PERIOD if self._count else POLL_PERIOD) * SECOND)
         self._count = 0

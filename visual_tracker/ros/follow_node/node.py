@@ -53,7 +53,6 @@ class FollowNode(Node):
         self._watchdog.reset()
         age = (self.get_clock().now().nanoseconds - stamp_ns(boxes)) / SECOND
         self._pace.note_result(time.monotonic())
-        self._transforms.read()
         command = self._surroundings.steer(boxes, age, self._settings.current)
         self._send(command if command.is_stop else self._pace.refusal or command)
 

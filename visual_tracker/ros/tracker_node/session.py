@@ -128,7 +128,6 @@ class TrackerSession:
         header, taken_ns = tracked.header, self._taken_ns(tracked.snapshot.stamp_ns, tracked.arrival)
         if self._settings.use_arrival_time:
             header = Header(stamp=tracked.arrival.to_msg(), frame_id=header.frame_id)
-        self._transforms.read()
         snapshot = self.geometry.locate(tracked.snapshot, header.frame_id, taken_ns)
         self._outputs.publish(snapshot, header, self._settings.world_frame)
         age = (self._node.get_clock().now().nanoseconds - taken_ns) / SECOND if taken_ns else math.nan
@@ -172,7 +171,6 @@ class TrackerSession:
         except ValueError as error:
             self._diagnostics.note_bad_frame(error)
             return
-        self._transforms.read()
         size, taken_ns = (image.shape[1], image.shape[0]), self._taken_ns(stamp_ns(message), arrival)
         snapshot = self._targets.update(
             image,

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import bisect
 import collections
+import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from visual_tracker.stamps import SECOND
 from visual_tracker.vision.arrays import Array
@@ -30,8 +31,6 @@ LONGEST_GAP = 3 * SECOND // 2
 Sample = tuple[float, ...]
 """A translation's x, y and z, then a unit quaternion's x, y, z and w."""
 
-IDENTITY: Sample = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0)
-
 
 class UnlinkedError(ValueError):
     """Nothing has said how two frames relate, as on a robot that publishes no transforms."""
@@ -41,6 +40,8 @@ class TransformBuffer:
     def __init__(self) -> None:
         self._links: dict[str, dict[str, _Link]] = collections.defaultdict(dict)
         """By child, then by parent."""
+        self.fetch: Callable[[], None] = lambda: None
+        """Called before each lookup, to add the transforms that are waiting."""
 
     def add(self, message: Any, static: bool = False) -> None:
         """Take a TFMessage, rclpy's or rosbags'."""
@@ -56,6 +57,7 @@ class TransformBuffer:
 
     def lookup(self, target: str, source: str, stamp_ns: int) -> Array:
         """The 4×4 matrix that takes points from `source` to `target` at a stamp. ValueError says why there is none."""
+        self.fetch()
         target, source = target.lstrip("/"), source.lstrip("/")
         if not source:
             raise UnlinkedError("the image has no frame_id")
@@ -67,17 +69,8 @@ class TransformBuffer:
             raise ValueError(fault or other_fault)
         if common is None:
             raise UnlinkedError(f"no transform links {' < '.join(rising)} to {' < '.join(falling)}")
-        up, down = rising[common], falling[common]
-        samples = np.array([IDENTITY, *(link.at(stamp_ns) for link in up + down)])
-        steps = np.zeros((len(samples), 4, 4))
-        steps[:, :3, :3] = Rotation.from_quat(samples[:, 3:]).as_matrix()
-        steps[:, :3, 3], steps[:, 3, 3] = samples[:, :3], 1
-        pose = steps[0]
-        for step in steps[1 : len(up) + 1]:
-            pose = step @ pose
-        for step in steps[: len(up) : -1]:
-            pose = np.linalg.solve(step, pose)
-        return pose
+        pose = _chained(rising[common], stamp_ns)
+        return np.linalg.solve(_chained(falling[common], stamp_ns), pose) if falling[common] else pose
 
     def _last_heard(self, child: str) -> float:
         return max(link.last_stamp_ns for link in self._links[child].values())
@@ -158,6 +151,29 @@ class _Link:
         if not (all(map(math.isfinite, sample)) and abs(math.hypot(*sample[3:]) - 1) < 0.01):
             raise ValueError(f"{self._name} is not finite, or its rotation is not a unit quaternion")
         return sample
+
+
+def _chained(links: list[_Link], stamp_ns: int) -> Array:
+    """From the first link's child to the last one's parent."""
+    steps = [_matrix(link.at(stamp_ns)) for link in reversed(links)]
+    return functools.reduce(np.dot, steps) if steps else np.eye(4)
+
+
+@functools.lru_cache(maxsize=32)  # Most links are static.
+def _matrix(sample: Sample) -> Array:
+    """SciPy's Rotation takes a tenth of a millisecond, and a frame waits for this."""
+    east, north, up, x, y, z, w = sample
+    scale = 2 / (x * x + y * y + z * z + w * w)
+    matrix = np.array(
+        [
+            (1 - scale * (y * y + z * z), scale * (x * y - z * w), scale * (x * z + y * w), east),
+            (scale * (x * y + z * w), 1 - scale * (x * x + z * z), scale * (y * z - x * w), north),
+            (scale * (x * z - y * w), scale * (y * z + x * w), 1 - scale * (x * x + y * y), up),
+            (0.0, 0.0, 0.0, 1.0),
+        ]
+    )
+    matrix.flags.writeable = False
+    return matrix
 
 
 def _between(first: Sample, second: Sample, share: float) -> Sample:

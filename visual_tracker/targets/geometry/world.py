@@ -68,13 +68,14 @@ class World:
         """
         if self._camera is None or not CAMERA_HEIGHTS[0] < self._camera[2, 3] < CAMERA_HEIGHTS[1]:
             return math.inf, math.inf
-        rays = np.column_stack([np.vstack([outline, centre]), np.ones(len(outline) + 1)]) @ self._camera[:3, :3].T
-        level = np.hypot(rays[:, 0], rays[:, 1])
-        drops = -rays[:-1, 2] / np.maximum(level[:-1], 1e-9)
-        steepest, slack = float(drops.max()), float(FEET_SLACK * np.ptp(drops)) + TILT_SLACK
-        if not (steepest > slack and level[-1] > SIDEWAYS):
+        axes = self._camera[:3, :3]
+        *rays, middle = (np.concatenate([outline, [centre]]).dot(axes[:, :2].T) + axes[:, 2]).tolist()
+        drops = [-up / max(math.hypot(east, north), 1e-9) for east, north, up in rays]
+        steepest, level = max(drops), math.hypot(*middle[:2])
+        slack = FEET_SLACK * (steepest - min(drops)) + TILT_SLACK
+        if not (steepest > slack and level > SIDEWAYS):
             return math.inf, math.inf
-        height = float(self._camera[2, 3] / level[-1])
+        height = float(self._camera[2, 3] / level)
         return height / steepest, height / (steepest - slack)
 
     def forecast(self, stamp_ns: int, frame_id: str, to_pixel: Callable[[Array], Array]) -> dict[int, Forecast]:
