@@ -30,26 +30,35 @@ def watch(seeds, **options):
 
 
 def chase(seeds, **options):
-    print_row("Camera", "Runs", "Always within 0.3 m at 1 m/s", "Median of their worst errors (m)", "Nearest (m)")
+    print_row(
+        "Camera",
+        "Runs",
+        "Always within 0.3 m at 1 m/s",
+        "Median of their worst errors (m)",
+        "Nearest (m)",
+        "In the 95% ellipse (%)",
+    )
     for mount in trials.MOUNTS:
         runs = [trials.chase(seed, mount, **options) for seed in seeds]
         worst = np.array([trials.worst_gap(steps) for steps in runs])
         nearest = min(step.truth.distance for steps in runs for step in steps)
-        print_row(mount, len(runs), np.sum(worst < 0.3), f"{np.median(worst):.2f}", f"{nearest:.2f}")
+        inside = np.mean([trials.errors(steps).is_inside.mean() for steps in runs])
+        print_row(mount, len(runs), np.sum(worst < 0.3), f"{np.median(worst):.2f}", f"{nearest:.2f}", 100 * inside)
 
 
 def spin(seeds, **options):
-    print_row("Transforms", "Runs", "Held, or back within two frames")
+    print_row("Transforms", "Runs", "Held, or back within two frames", "Took the twin")
     for transforms in (True, False):
-        missed = [trials.frames_missed(trials.spin(seed, transforms=transforms, **options)) for seed in seeds]
-        print_row(transforms, len(missed), np.less_equal(missed, 2).sum())
+        runs = [trials.spin(seed, transforms=transforms, **options) for seed in seeds]
+        held = sum(trials.frames_missed(steps) <= 2 for steps in runs)
+        print_row(transforms, len(runs), held, sum(map(trials.claims_another, runs)))
 
 
 def main():
     parts = {part.__name__: part for part in (watch, chase, spin)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="+", choices=parts)
-    parser.add_argument("--first", type=int, default=3000, help="the first seed; those below 3000 were tuned on")
+    parser.add_argument("--first", type=int, default=4000, help="the first seed; those below 4000 were tuned on")
     parser.add_argument("--runs", type=int, default=10, help="for each row")
     parser.add_argument("--no-depth", action="store_true", help="take the range from the person's height")
     options = parser.parse_args()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from support.world import Clothes, Mount, Person, Robot, World, follow, furnished_room, room
+from support.world import Clothes, Mount, Person, Robot, Sensor, World, follow, furnished_room, room
 from visual_tracker.ros.steering import FollowSettings
 from visual_tracker.vision.boxes import overlap
 
@@ -13,6 +13,9 @@ RATE = 15.0
 SWAY = math.radians(30)
 SETTLING = 1.0
 """Seconds after the choice in which a velocity is not yet scored."""
+
+DEPTH_BIAS = 0.002
+"""The standard deviation among depth cameras, in metres at 1 m. Stereo cameras are sold as within 2% at 2 m."""
 
 ELLIPSE_95 = 5.991
 """The squared Mahalanobis distance that holds 95% in the plane."""
@@ -68,7 +71,7 @@ def watch(seed, behaviour, seconds=8.0, **options):
         turn_rate = SWAY * pace * math.cos(pace * step.time)
         return 0.0, turn_rate, centring(step) - 0.7 * robot.rates[1]
 
-    world = World(people, room(seed, half_width=6), robot)
+    world = World(people, room(seed, half_width=6), robot, Sensor(depth_bias=random.normal(0, DEPTH_BIAS)))
     return follow(world, seconds, RATE, transforms=True, drive=drive, **{"depth": True} | options)
 
 
@@ -102,19 +105,19 @@ def chase(seed, mount, seconds=11.0, **options):
 
 
 def spin(seed, **options):
-    """The base turns away from a person at 180°/s, by 25° to 130°, and back."""
+    """The base turns at 180°/s, from a person and past their twin: by 25° to 130° and back, or else right round."""
     random = np.random.default_rng(seed)
-    person = Person(
-        [(0, random.uniform(2.8, 4), 0), (4, random.uniform(2.8, 4), random.uniform(-1, 1))], Clothes.random(seed)
-    )
-    world = World([person], furnished_room(seed), Robot(turn_acceleration=50))
-    leg, rate = int(random.integers(2, 12)) / RATE, random.choice([-1, 1]) * math.pi
+    east, side, clothes = random.uniform(2.8, 4.5), random.choice([-1, 1]), Clothes.random(seed)
+    person = Person([(0, east, 0), (4, east + random.uniform(-0.8, 0.8), -side * random.uniform(0, 1))], clothes)
+    twin = Person([(0, east + random.uniform(-0.3, 0.3), side * random.uniform(1, 1.6))], clothes)
+    world = World([person, twin], furnished_room(seed), Robot(turn_acceleration=50))
+    out, back = (2.0, 0.0) if seed % 2 else [int(random.integers(2, 12)) / RATE] * 2
 
     def drive(step):
         since = step.time - 1 + 0.5 / RATE
-        return 0.0, rate * ((0 < since < leg) - (leg + 0.2 < since < 2 * leg + 0.2)), 0.0
+        return 0.0, side * math.pi * ((0 < since < out) - (0 < since - out - 0.2 < back)), 0.0
 
-    return follow(world, 2 * leg + 2, RATE, drive=drive, **{"transforms": True, "depth": True} | options)
+    return follow(world, out + back + 2, RATE, drive=drive, **{"transforms": True, "depth": True} | options)
 
 
 def frames_missed(steps):
@@ -125,6 +128,10 @@ def frames_missed(steps):
         run = 0 if is_held or step.truth.in_view < 0.9 else run + 1
         longest = max(longest, run)
     return longest
+
+
+def claims_another(steps):
+    return any(step.target.claimed and not overlap(step.target.result.box, step.truth.box) for step in steps)
 
 
 def worst_gap(steps):

@@ -12,8 +12,10 @@ from support.world import Mount, Person, Robot, Sensor, World, door, follow, roo
 from support.world.messages import header, tf_message
 from support.world.robot import CAMERA_FRAME
 from visual_tracker.ros.steering import FollowSettings
+from visual_tracker.stamps import SECOND
 from visual_tracker.targets import Geometry, Sighting, Snapshot
 from visual_tracker.targets.geometry.lens import Camera
+from visual_tracker.targets.geometry.motion_filter import Measurement, MotionFilter
 from visual_tracker.targets.geometry.registration import registered
 from visual_tracker.trackers import Result, State
 
@@ -42,9 +44,22 @@ def test_the_robot_keeps_its_distance_at_walking_pace(mount):
     assert min(step.truth.distance for step in steps) > 1.6
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize("seed", [0, 3, 8])
 def test_a_fast_turn_keeps_the_target_or_has_it_back_at_once(seed):
-    assert trials.frames_missed(trials.spin(seed)) <= 2
+    steps = trials.spin(seed)
+    assert trials.frames_missed(steps) <= 2
+    assert not trials.claims_another(steps)
+
+
+def test_the_velocity_keeps_up_with_one_who_walks_a_circle():
+    def measured(time):
+        return Measurement(3 * np.array([math.cos(time / 3), math.sin(time / 3), 0]), np.eye(3) / 400, np.zeros((3, 3)))
+
+    track = MotionFilter(measured(0), 0)
+    for time in np.arange(1, 61) / 15:
+        track.predict(round(time * SECOND))
+        assert track.correct(measured(time))
+    assert track.state[3:5] == pytest.approx([-math.sin(4 / 3), math.cos(4 / 3)], abs=0.04)
 
 
 def test_a_forecast_says_where_a_turn_puts_the_target_even_behind_the_camera():

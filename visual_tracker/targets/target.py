@@ -54,7 +54,7 @@ class Target:
 
     def follow(self, image: Image, frame: PastFrame, forecast: Forecast) -> None:
         """Track into a later frame, leaving what can wait for `settle`."""
-        if self._broken:
+        if self._broken or self._is_turned_away(forecast):
             self._tracker.interrupt()
         zoom = frame.focal_length / self._focal_length if frame.focal_length and self._focal_length else 1.0
         self._focal_length = frame.focal_length or self._focal_length
@@ -98,6 +98,12 @@ class Target:
             time_since_seen=(time_ns - self._seen_ns) / SECOND,
             interference_duration=0.0 if self._disturbed_ns is None else (time_ns - self._disturbed_ns) / SECOND,
         )
+
+    def _is_turned_away(self, forecast: Forecast) -> bool:
+        """Whether the camera is known to have left the target. A tracker would take whatever is at the edge for it."""
+        if not (forecast.shift and self._result.found):
+            return False
+        return not self._result.box.moved(*forecast.shift).visible_fraction(*self._shape[::-1])
 
     def _record(self, result: Result, image: Image, time_ns: int, shows_motion: bool) -> None:
         if self._broken or not shows_motion or State.LOST in (result.state, self._result.state):

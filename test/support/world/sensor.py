@@ -13,8 +13,11 @@ SPARE_ROWS = 64
 
 
 class Sensor:
-    def __init__(self, size=(480, 360), field_of_view=70.0, noise=2.0, depth_noise=0.003, depth_limits=(0.3, 10.0)):
-        """The field of view is horizontal. `noise` is in grey levels; `depth_noise` in metres at 1 m, and grows."""
+    def __init__(
+        self, size=(480, 360), field_of_view=70.0, noise=2.0, depth_noise=0.003, depth_bias=0.0, depth_limits=(0.3, 10)
+    ):
+        """The field of view is horizontal. `noise` is in grey levels; depth's errors in metres at 1 m, and grow."""
+        self.depth_bias = depth_bias
         self.size, self.noise, self.depth_noise, self.depth_limits = size, noise, depth_noise, depth_limits
         focal = size[0] / 2 / math.tan(math.radians(field_of_view) / 2)
         self.matrix = np.array([[focal, 0, (size[0] - 1) / 2], [0, focal, (size[1] - 1) / 2], [0, 0, 1]])
@@ -35,7 +38,7 @@ class Sensor:
 
     def depth(self, inverse_depth):
         """Metres, with NaN where there is no reading. As in a stereo camera, the noise is in the disparity."""
-        nearness = inverse_depth + self._some_of(_speckle(self.size, self.depth_noise))
+        nearness = inverse_depth - self.depth_bias + self._some_of(_speckle(self.size, self.depth_noise))
         nearest, farthest = self.depth_limits
         measured = cv2.inRange(nearness, 1 / farthest, 1 / nearest)
         return cv2.copyTo(cv2.divide(1.0, nearness), measured, np.full_like(nearness, np.nan))

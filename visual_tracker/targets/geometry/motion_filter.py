@@ -1,7 +1,8 @@
-"""A Kalman filter of one target's position and velocity in the world, at a nearly constant velocity."""
+"""A Kalman filter of one target's position and velocity in the world, at a nearly constant speed and turn."""
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,11 @@ import numpy as np
 from visual_tracker.stamps import SECOND
 from visual_tracker.vision.arrays import Array
 
-AGILITY = np.diag([0.11, 0.11, 0.03])
+AGILITY = np.diag([0.05, 0.05, 0.03])
 """The variance that the velocity gains in a second, in (m/s)². It is a walker's, and z is up."""
+
+TURN_RATE, TURN_MEMORY = 0.3, 4.0
+"""The standard deviation of a course's turn, in radians a second, and the seconds for which a turn tends to last."""
 
 FIRST_SPEED = 1.5
 """Metres a second: the standard deviation of a new target's velocity."""
@@ -35,28 +39,35 @@ class Measurement(NamedTuple):
 
 class MotionFilter:
     def __init__(self, first: Measurement, stamp_ns: int) -> None:
-        self.state = np.concatenate([first.position, np.zeros(3)])
-        """Position, then velocity."""
+        self.state = np.concatenate([first.position, np.zeros(4)])
+        """Position, velocity, and the rate at which the velocity turns about z."""
         self.measured_ns = self._stamp_ns = stamp_ns
-        self._covariance, self._bias = np.eye(6) * FIRST_SPEED**2, first.bias
+        self._covariance, self._bias = np.diag([0, 0, 0, *[FIRST_SPEED] * 3, TURN_RATE]) ** 2, first.bias
         self._covariance[:3, :3] = first.noise
 
     @property
     def covariance(self) -> Array:
-        covariance = self._covariance.copy()
+        covariance = self._covariance[:6, :6].copy()
         covariance[:3, :3] += self._bias
         return covariance
 
     def position_at(self, stamp_ns: int) -> Array:
-        return self.state[:3] + self.state[3:] * ((stamp_ns - self._stamp_ns) / SECOND)
+        return self.state[:3] + self.state[3:6] * ((stamp_ns - self._stamp_ns) / SECOND)
 
     def predict(self, stamp_ns: int) -> None:
         elapsed, self._stamp_ns = (stamp_ns - self._stamp_ns) / SECOND, stamp_ns
-        motion = np.eye(6) + elapsed * np.eye(6, k=3)
-        spread = np.array([[elapsed**3 / 3, elapsed**2 / 2], [elapsed**2 / 2, elapsed]])
+        east, north, _, turn_rate = self.state[3:].tolist()
+        kept = math.exp(-elapsed / TURN_MEMORY)
+        cos, sin = math.cos(turn_rate * elapsed), math.sin(turn_rate * elapsed)
+        motion = np.eye(7)
+        motion[0, 3] = motion[1, 4] = motion[2, 5] = elapsed
+        motion[3, 3], motion[3, 4], motion[4, 3], motion[4, 4], motion[6, 6] = cos, -sin, sin, cos, kept
         self.state = motion @ self.state
+        motion[3, 6], motion[4, 6] = -north * elapsed, east * elapsed  # Now it is the motion's Jacobian.
         self._covariance = motion @ self._covariance @ motion.T
-        self._covariance += (spread[:, None, :, None] * AGILITY[:, None]).reshape(6, 6)
+        spread = np.array([[elapsed**3 / 3, elapsed**2 / 2], [elapsed**2 / 2, elapsed]])
+        self._covariance[:6, :6] += (spread[:, None, :, None] * AGILITY[:, None]).reshape(6, 6)
+        self._covariance[6, 6] += TURN_RATE**2 * (1 - kept**2)
 
     def correct(self, measurement: Measurement) -> bool:
         """False, and no change, if the target cannot have got there."""

@@ -28,11 +28,14 @@ APART = 0.4
 FAR = 100.0
 """Metres at which a target that never had a range is placed, so that only the camera's turning moves it."""
 
-THICKNESS, DEEPEST = 0.4, 0.2
-"""Depth sees a target's front. Its middle lies behind by this share of its box's shorter side, up to these metres."""
+THICKNESS, DEEPEST = 0.55, 0.165
+"""Depth sees a target's front. Its middle lies behind by this share of its box's shorter side, up to these metres.
 
-BOX_NOISE, BOX_BIAS = 0.05, 0.018
-"""Standard deviations of a box's centre, over the box's mean side."""
+The limit suits people, whose box is widest when they face the camera and so are thinnest.
+"""
+
+BOX_NOISE, BOX_BIAS = 0.08, 0.005
+"""Standard deviations of a box's centre, over the box's mean side. A walker's sways with each stride."""
 
 CUT_DOUBT = 2.0
 """How many times worse that is when the image cuts the box."""
@@ -45,13 +48,13 @@ class RangeError(NamedTuple):
     bias: tuple[float, float, float]
 
 
-DEPTH_ERROR = RangeError(noise=(0.02, 0.0, 0.003), bias=(0.018, 0.0, 0.002))
+DEPTH_ERROR = RangeError(noise=(0.02, 0.0, 0.0015), bias=(0.022, 0.0, 0.001))
 """A stereo camera's grows with the square of the range. The constant is a walker's swinging limbs."""
 
 SIZE_ERROR = RangeError(noise=(0.0, 0.04, 0.0), bias=(0.0, 0.08, 0.0))
-SIZE_AND_FLOOR_ERROR = RangeError(noise=(0.0, 0.022, 0.0), bias=(0.0, 0.024, 0.0))
+SIZE_AND_FLOOR_ERROR = RangeError(noise=(0.0, 0.03, 0.0), bias=(0.0, 0.024, 0.0))
 
-STANDING, FLOOR_WEIGHT = 1.3, 0.6
+STANDING, FLOOR_WEIGHT = 1.3, 0.7
 """A target stands on the floor if that puts it under this many times as far as its size does, which errs short."""
 
 FARTHEST_FLOOR = 0.1
@@ -102,7 +105,7 @@ class WorldTrack:
         is_known = self._filter and stamp_ns - self._filter.measured_ns <= COAST
         if self._filter and is_known:
             self._range = math.dist(self._filter.state[:3], camera[:3, 3])
-            x, y, z, east, north, up = self._filter.state.tolist()
+            x, y, z, east, north, up = self._filter.state[:6].tolist()
             target = replace(target, world=WorldState((x, y, z), (east, north, up), self._filter.covariance))
         self._anchor, self._anchor_ns = transformed(camera, self._range * place.direction), stamp_ns
         return target
