@@ -15,7 +15,7 @@ from scipy import fft
 from visual_tracker.appearance.colour import ColourModel, colour_bins
 from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.boxes import Box
-from visual_tracker.vision.correlation.regularised import RegularisedFilter
+from visual_tracker.vision.correlation.regularised import SUPPORT, RegularisedFilter
 from visual_tracker.vision.correlation.responses import bell, find_peak, flat_taper
 from visual_tracker.vision.correlation.windows import Window
 from visual_tracker.vision.features.maps import CompactFeatures, halved
@@ -58,14 +58,14 @@ class Fix(NamedTuple):
 
 
 class CorrelationModel:
-    def __init__(self, scene: Scene, box: Box, cells: int, colour_weight: float) -> None:
+    def __init__(self, scene: Scene, box: Box, cells: int, colour_weight: float, support: float = SUPPORT) -> None:
         self.window = window = Window.around(box, PADDING, cells)
         self._scene, self._colour_weight = scene, colour_weight
         self._prior = bell((2 * window.grid[0], 2 * window.grid[1]), 2 * REACH * window.side)
         self._size = 2 * window.target[1], 2 * window.target[0]
         self._features = CompactFeatures(scene.cut(window.over(Pose(box)), window.grid))
         sample = self._sample(Pose(box), window)
-        self._short_term = RegularisedFilter(sample.spectrum, window.target)
+        self._short_term = RegularisedFilter(sample.spectrum, window.target, support)
         self._long_term = copy.copy(self._short_term)
         self._colour = ColourModel(sample.bins, Box.around(window.grid[1], window.grid[0], *self._size))
         self._updates = 0

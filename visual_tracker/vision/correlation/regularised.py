@@ -23,14 +23,14 @@ STIFFNESS = 1.0
 
 
 class RegularisedFilter:
-    def __init__(self, spectrum: Array, target: tuple[float, float]) -> None:
+    def __init__(self, spectrum: Array, target: tuple[float, float], support: float = SUPPORT) -> None:
         """Learn the target in the middle of a map, from the map's rfft2. `target` is its (rows, columns)."""
         self._shape = (spectrum.shape[1], 2 * spectrum.shape[2] - 2)
         self._sigma = LABEL_SIGMA * math.sqrt(math.prod(target))
         edges, self._offsets = [], []
         for length, extent in zip(self._shape, target, strict=True):
             offsets = np.arange(1 - length // 2, length // 2)
-            edge = np.clip((SUPPORT * extent / 2 - abs(offsets)) / (1 + extent / 4) + 0.5, 0, 1)
+            edge = np.clip((support * extent / 2 - abs(offsets)) / (1 + extent / 4) + 0.5, 0, 1)
             edges.append(edge[edge > 0])
             self._offsets.append(offsets[edge > 0])
         self._support = np.outer(*edges).astype(np.float32)
