@@ -45,8 +45,9 @@
   <exec_depend>python3-sklearn</exec_depend>
   <exec_depend>python3-tk</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
-  <!-- Only on request: the nodes do not need it, and from Ubuntu 24.04 on rosdep refuses pip keys by default. -->
+  <!-- Only on request: the nodes do not need them, and from Ubuntu 24.04 on rosdep refuses pip keys by default. -->
   <exec_depend condition="$VISUAL_TRACKER_BAGS == 1">python3-rosbags-pip</exec_depend>
+  <exec_depend condition="$VISUAL_TRACKER_NETWORK == 1">python3-onnxruntime-pip</exec_depend>
 
   <test_depend>ament_cmake_pytest</test_depend>
   <test_depend>cv_bridge</test_depend>

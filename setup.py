@@ -9,7 +9,8 @@ manifest = ElementTree.parse(Path(__file__).with_name("package.xml"))
 
 BAGS = ["backports.zstd; python_version < '3.14'", "lz4", "mcap>=1.2.2", "rosbags>=0.11.7"]
 CLUSTER = ["distributed"]
-TEST = [*BAGS, *CLUSTER, "got10k", "hypothesis", "pytest", "six", "wheel"]  # got10k does not declare six
+NETWORK = ["onnxruntime>=1.12"]
+TEST = [*BAGS, *CLUSTER, *NETWORK, "got10k", "hypothesis", "onnx", "pytest", "six", "wheel"]  # six is got10k's
 LINT = ["import-linter~=2.15", "mypy~=2.5.0", "ruff~=0.17.8", "types-PyYAML"]
 
 setup(
@@ -38,6 +39,6 @@ setup(
         "scikit-learn>=0.23.2",
         "scipy>=1.8",
     ],
-    extras_require={"bags": BAGS, "cluster": CLUSTER, "test": TEST, "lint": LINT},
+    extras_require={"bags": BAGS, "cluster": CLUSTER, "network": NETWORK, "test": TEST, "lint": LINT},
     entry_points={"console_scripts": ["visual-tracker = visual_tracker.cli.main:main"]},
 )

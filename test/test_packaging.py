@@ -18,8 +18,8 @@ ROSDEP_KEYS = {
         for name in ("jinja2", "matplotlib", "numpy", "rich", "scipy", "skimage", "sklearn", "yaml")
     },
 }
-PIP_EXTRAS = {"dask", "distributed", "rosbags", "mcap", "lz4", "backports", "compression"}
-"""For clusters and for bags, with their codecs. rosdep has these only through pip."""
+PIP_EXTRAS = {"dask", "distributed", "rosbags", "mcap", "lz4", "backports", "compression", "onnxruntime"}
+"""For clusters, for bags with their codecs, and for networks. rosdep has these only through pip."""
 
 
 def imported_libraries():
@@ -47,7 +47,7 @@ def test_the_nodes_start_without_the_pip_extras(tmp_path):
     nodes = ", ".join(f"visual_tracker.ros.{name}.node" for name in ("camera_node", "follow_node", "tracker_node"))
     command = [sys.executable, "-c", f"import sys, {nodes}; print(*sys.modules)"]
     loaded = subprocess.check_output(command, cwd=tmp_path, text=True).split()
-    assert not {"dask", "distributed", "rosbags"} & set(loaded)
+    assert not {"dask", "distributed", "onnxruntime", "rosbags"} & set(loaded)
 
 
 def test_a_missing_compiler_gets_one_line_that_says_what_to_install(tmp_path):

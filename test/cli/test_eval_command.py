@@ -306,6 +306,7 @@ def test_bench_times_trackers_beside_the_baselines_with_and_without_the_target(t
     assert run("bench", "--tracker", "kcf", "--sizes", "200x150", "--frames", 2, "--json", tmp_path / "times.json") == 0
     trackers, printed = json.loads((tmp_path / "times.json").read_text())["trackers"], capsys.readouterr()
     assert "left out opencv_nano" in printed.err
+    assert "left out onnx_nano" in printed.err
     assert "opencv_csrt" in trackers or "left out opencv_csrt" in printed.err
     assert list(trackers["kcf"]["cases"]) == ["200x150, small target", "200x150, large target"]
     for case in trackers["kcf"]["cases"].values():

@@ -10,6 +10,7 @@ from visual_tracker.evaluation.truth.datasets import find_recordings
 from visual_tracker.evaluation.truth.footage import open_footage
 from visual_tracker.media import demo
 from visual_tracker.trackers import TRACKER_NAMES
+from visual_tracker.trackers.registry import BASELINES
 
 # Success, about 0.05 under the lower of its values with the newest and the oldest libraries.
 FLOORS = {
@@ -23,7 +24,7 @@ FLOORS = {
 DEMO_FRAMES = {"in view": [range(0, 90, 2), range(170, 290, 2)], "disturbed": [range(60, 330, 2)]}
 REAL_SEQUENCES = ("BlurBody", "Crossing", "David")
 REAL_FRAMES = 100
-OUR_TRACKERS = [name for name in TRACKER_NAMES if not name.startswith("opencv_")]
+OUR_TRACKERS = [name for name in TRACKER_NAMES if name not in BASELINES]
 
 
 def check(name, footage, clips):

@@ -8,6 +8,7 @@ import pytest
 import skimage.data
 
 from visual_tracker.trackers import TRACKER_NAMES, State, create_tracker
+from visual_tracker.trackers.registry import BASELINES
 from visual_tracker.vision.boxes import Box, overlap
 
 WIDTH, HEIGHT = 240, 180
@@ -34,8 +35,8 @@ FRAMES = [picture(box) for box in STEPS]
 
 @pytest.fixture(params=TRACKER_NAMES)
 def make(request):
-    settings = {"model_dir": os.environ.get("VISUAL_TRACKER_NANO", "")} if request.param == "opencv_nano" else {}
-    if request.param.startswith("opencv_"):
+    settings = {"model_dir": os.environ.get("VISUAL_TRACKER_NANO", "")} if request.param.endswith("_nano") else {}
+    if request.param in BASELINES:
         try:
             create_tracker(request.param, **settings)
         except ValueError as error:

@@ -10,9 +10,10 @@ import pytest
 
 from support.photo_stage import START, render, swaying
 from visual_tracker.trackers import TRACKER_NAMES, State, create_tracker
+from visual_tracker.trackers.registry import BASELINES
 from visual_tracker.vision.boxes import Box
 
-OURS = [name for name in TRACKER_NAMES if not name.startswith("opencv_")]
+OURS = [name for name in TRACKER_NAMES if name not in BASELINES]
 SHARED_BY_ALL = (type, types.ModuleType, types.FunctionType)
 
 

@@ -5,9 +5,10 @@ import pytest
 import yaml
 
 from visual_tracker.trackers import TRACKER_NAMES, tracker_type
+from visual_tracker.trackers.registry import BASELINES
 
 
-@pytest.mark.parametrize("name", [name for name in TRACKER_NAMES if not name.startswith("opencv_")])
+@pytest.mark.parametrize("name", [name for name in TRACKER_NAMES if name not in BASELINES])
 def test_a_trackers_file_chooses_it_and_lists_its_defaults(name):
     path = Path(__file__).parents[2] / "config" / f"{name}.yaml"
     defaults = dataclasses.asdict(tracker_type(name).settings_type())

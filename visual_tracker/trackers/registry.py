@@ -19,11 +19,13 @@ _TRACKERS = {
     "scm": ("particles.scm", "ScmTracker"),
     "rcfmsv": ("rcfmsv", "RcfmsvTracker"),
     "kcf": ("kcf", "KcfTracker"),
-    "opencv_csrt": ("opencv", "OpenCvCsrtTracker"),
-    "opencv_kcf": ("opencv", "OpenCvKcfTracker"),
-    "opencv_nano": ("opencv", "OpenCvNanoTracker"),
+    "opencv_csrt": ("baselines.opencv", "OpenCvCsrtTracker"),
+    "opencv_kcf": ("baselines.opencv", "OpenCvKcfTracker"),
+    "opencv_nano": ("baselines.opencv", "OpenCvNanoTracker"),
+    "onnx_nano": ("baselines.onnx_nano", "OnnxNanoTracker"),
 }
 TRACKER_NAMES = tuple(_TRACKERS)
+BASELINES = tuple(name for name, (module, _) in _TRACKERS.items() if module.startswith("baselines."))
 
 
 def tracker_type(name: str) -> type[Tracker[Any]]:

@@ -11,6 +11,7 @@ from typing import ClassVar, TypeVar
 
 from visual_tracker.trackers.base import Tracker
 from visual_tracker.trackers.context import Context
+from visual_tracker.trackers.monitor.locator import Locator
 from visual_tracker.trackers.monitor.model import Sighting, TargetModel
 from visual_tracker.trackers.monitor.monitor import Monitor
 from visual_tracker.trackers.monitor.motion import Motion
@@ -85,7 +86,7 @@ class WatchedTracker(Tracker[SomeWatchedSettings]):
         self._box = box
 
 
-class BoxLocator:
+class BoxLocator(Locator):
     """A tracker that keeps its own model and says only where its box is."""
 
     def __init__(self, model: TargetModel, box: Callable[[], Box | None], begin: Callable[[Box, Image], None]) -> None:

@@ -47,7 +47,11 @@ def test_every_parameter_is_described_and_numbers_have_ranges(graph):
 
 @pytest.mark.parametrize(
     ("mistake", "cause"),
-    [({"frame_timout": 1.0}, "did you mean 'frame_timeout'"), ({"tracker": "opencv_nano"}, "Nano")],
+    [
+        ({"frame_timout": 1.0}, "did you mean 'frame_timeout'"),
+        ({"tracker": "opencv_nano"}, "Nano"),
+        ({"fusion.model_dir": "absent"}, "absent: No such file"),
+    ],
 )
 def test_a_mistake_stops_the_node_from_starting(graph, mistake, cause):
     node = graph.start("tracker_node", mistake)

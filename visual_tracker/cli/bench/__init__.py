@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "paths", nargs="*", type=Path, metavar="PATH", help="annotated footage to time on, in place of generated scenes"
     )
     add_tracker_arguments(parser, several=True)
-    parser.add_argument("--no-baselines", action="store_true", help="do not add OpenCV's trackers")
+    parser.add_argument("--no-baselines", action="store_true", help="do not add OpenCV's trackers and NanoTrack")
     parser.add_argument(
         "--frames",
         type=count,

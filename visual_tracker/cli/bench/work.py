@@ -29,9 +29,8 @@ from visual_tracker.evaluation.truth.footage import open_footage
 from visual_tracker.media.frames import check_frame_size
 from visual_tracker.outputs import atomic_output, refuse_overwriting
 from visual_tracker.threads import limit_opencv_threads
-from visual_tracker.trackers import TRACKER_NAMES
+from visual_tracker.trackers.registry import BASELINES, TRACKER_NAMES
 
-BASELINES = tuple(name for name in TRACKER_NAMES if name.startswith("opencv_"))
 DEFAULT_SIZES = ("320x240", "640x480", "1920x1080")
 _LEAST_SIDE = 64
 _MAX_GENERATED_FRAMES = 10_000

@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 
 from visual_tracker.appearance.shape import ShapeModel
+from visual_tracker.trackers.monitor.locator import Locator
 from visual_tracker.trackers.monitor.model import Sighting, TargetModel
 from visual_tracker.trackers.monitor.motion import Motion
 from visual_tracker.vision.poses import Pose
@@ -17,7 +18,7 @@ REFIT_WAITS, RESHAPINGS = (0.12, 0.06, 0.0), (0.025, 0.09)
 """Seconds until the next refit of the shape, by how much the last one changed it."""
 
 
-class FusionLocator:
+class FusionLocator(Locator):
     """It locates with the monitor's own filters, so one window serves for the place and for the evidence."""
 
     def __init__(self, model: TargetModel, shapes: ShapeModel) -> None:

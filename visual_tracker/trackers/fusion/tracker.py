@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import dataclasses
 
+from visual_tracker.appearance.network.nanotrack import NanoTrack
+from visual_tracker.appearance.network.weights import load_weights
 from visual_tracker.appearance.shape import ShapeModel
 from visual_tracker.trackers.base import Tracker
 from visual_tracker.trackers.context import Context
+from visual_tracker.trackers.fusion.joint import JointLocator
 from visual_tracker.trackers.fusion.locator import FusionLocator
+from visual_tracker.trackers.fusion.partner import Partner, Proposer
+from visual_tracker.trackers.monitor.locator import Locator
 from visual_tracker.trackers.monitor.model import TargetModel
 from visual_tracker.trackers.monitor.monitor import Monitor
 from visual_tracker.trackers.monitor.search import Search
@@ -25,17 +30,28 @@ class FusionSettings(Settings):
     colour_weight: float = setting(0.6, "The say of colour, beside the filter's 1, in where the target is.", (0.0, 2.0))
     follow_shape: bool = setting(True, "Follow the target's aspect ratio and angle, as well as its size.")
     search: bool = setting(True, "Search the whole frame for a lost target. Off waits for it where it vanished.")
+    model_dir: str = setting("", "A folder with NanoTrack's weights, to run that network too. Needs ONNX Runtime.")
 
 
 class FusionTracker(Tracker[FusionSettings]):
     settings_type = FusionSettings
+
+    def __init__(self, settings: FusionSettings) -> None:
+        super().__init__(settings)
+        self._weights = load_weights(settings.model_dir) if settings.model_dir else None
+
+    def _second_locator(self, image: Image, box: Box) -> Proposer | None:
+        return NanoTrack(self._weights, image, box) if self._weights else None
 
     def _start(self, image: Image, box: Box) -> None:
         settings, pose = self.settings, Pose(box)
         self._scene = Scene(image)
         model = TargetModel(self._scene, box, settings.cells, settings.colour_weight)
         shapes = ShapeModel(self._scene, model.identity.describer, pose, axes=3 if settings.follow_shape else 1)
-        self._monitor = Monitor(model, FusionLocator(model, shapes), pose, Search(model, settings.search))
+        locator: Locator = FusionLocator(model, shapes)
+        if second := self._second_locator(image, box):
+            locator = JointLocator(model, locator, Partner(second, self._scene, box))
+        self._monitor = Monitor(model, locator, pose, Search(model, settings.search))
 
     def _step(self, image: Image, context: Context) -> Result:
         assert self._monitor

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from visual_tracker.trackers.monitor.model import Sighting
 from visual_tracker.trackers.monitor.motion import Motion
+from visual_tracker.trackers.result import Result
 from visual_tracker.vision.poses import Pose
 
 
@@ -20,3 +21,14 @@ class Locator(Protocol):
 
     def reseed(self, pose: Pose) -> None:
         """The search has found the target here."""
+
+    def pursue(self, candidate: Sighting, unbroken: bool) -> Sighting | None:
+        """During a loss: a sighting in the candidate's place, if it still has in sight what it had before the loss.
+
+        It cannot have, unless the candidate has been followed `unbroken` since then.
+        """
+        return None
+
+    def amend(self, result: Result) -> Result:
+        """The monitor's decision, with a better box if it has one."""
+        return result

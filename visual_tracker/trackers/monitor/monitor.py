@@ -49,6 +49,7 @@ class Monitor:
         self._follow_camera(context)
         self._motion.pose = detections.apply(now, self._motion.pose)
         result = self._decide(context._replace(detected=[detections.located(now, box) for box in detections.others]))
+        result = self._locator.amend(result)
         detections.observe(now, result.box if result.found else None)
         box = detections.corrected(now, result.box)
         return result if box is result.box else dataclasses.replace(result, box=box)

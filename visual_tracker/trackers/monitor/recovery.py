@@ -83,23 +83,30 @@ class Recovery:
         self._expected, self._course, self._guide = expected, course, guide
         self._whereabouts = WhereaboutsCue(model.scene, course, start)
         self._motion, self._belief, self._found = Motion(model.scene, start), Belief(), (model.scene.time, start)
-        self._search_at, self._in_view = 0.0, False
+        self._search_at, self._in_view, self._is_pursued = 0.0, False, False
         search.restart(every_size=True)
 
     @property
     def guess(self) -> Pose | None:
         """The candidate's pose, if that is a better guess than the target's last motion gives."""
-        return self._motion.pose if self._guide or self._belief.evidence > PLAUSIBLE_ABOVE else None
+        return self._motion.pose if self._is_unbroken or self._belief.evidence > PLAUSIBLE_ABOVE else None
+
+    @property
+    def _is_unbroken(self) -> bool:
+        """Whether the guide or the locator has followed the candidate ever since the loss."""
+        return bool(self._guide) or self._is_pursued
 
     def step(self, context: Context) -> Sighting | None:
         """Look in the current frame, and return the target if it has been verified."""
         self._move_on(context)
         near = self._motion.expected(context.elapsed).shaped_toward(self._expected.pose, SHAPE_PULL)
         candidate = self._model.sight(near, self._guide, followed=bool(self._guide))
+        pursued = self._locator.pursue(candidate, self._is_unbroken)
+        candidate, self._is_pursued = pursued or candidate, pursued is not None
         self._motion.observe(candidate.pose, context.elapsed)
         since, first = self._found
         travel = complex(*candidate.pose.box.centre) - complex(*first.box.centre)
-        candidate = self.judged(candidate, bool(self._guide), travel / max(self._scene.time - since, MOMENT))
+        candidate = self.judged(candidate, self._is_unbroken, travel / max(self._scene.time - since, MOMENT))
         self._belief.add(candidate.evidence)
         outside = 1 - candidate.pose.upright.visible_fraction(self._scene.width, self._scene.height)
         if self._belief.evidence < HOPELESS_BELOW or outside > GONE_ABOVE:
@@ -157,7 +164,7 @@ class Recovery:
     def _better(self, candidate: Sighting, other: Sighting) -> Sighting:
         """The first candidate may be the target in a new guise, so it is not given up for mere clutter."""
         bar = max(self._belief.evidence, candidate.evidence)
-        if other.evidence <= (max(bar + LOYALTY, PLAUSIBLE_ABOVE) if self._guide else bar):
+        if other.evidence <= (max(bar + LOYALTY, PLAUSIBLE_ABOVE) if self._is_unbroken else bar):
             return candidate
         self._guide, self._belief, self._found = None, Belief(), (self._scene.time, other.pose)
         self._belief.add(other.evidence)

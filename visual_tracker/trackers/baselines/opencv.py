@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import abc
 import dataclasses
-import os
-from pathlib import Path
 from typing import Any
 
 import cv2
 
+from visual_tracker.appearance.network.weights import MODEL_DIR_HOLDS, weight_files
 from visual_tracker.trackers.settings import setting
 from visual_tracker.trackers.watched import SomeWatchedSettings, WatchedSettings, WatchedTracker
 from visual_tracker.vision.arrays import Image
@@ -70,7 +69,7 @@ class OpenCvKcfTracker(OpenCvTracker[WatchedSettings]):
 
 @dataclasses.dataclass(frozen=True)
 class NanoSettings(WatchedSettings):
-    model_dir: str = setting("", "The folder with NanoTrack's two weight files, *backbone*.onnx and *head*.onnx.")
+    model_dir: str = setting("", f"The folder with {MODEL_DIR_HOLDS}.")
 
 
 class OpenCvNanoTracker(OpenCvTracker[NanoSettings]):
@@ -79,18 +78,11 @@ class OpenCvNanoTracker(OpenCvTracker[NanoSettings]):
     def _create(self) -> Any:
         create = _from_opencv("TrackerNano_create", "version 4.7 or later (pip's opencv-contrib-python-headless)")
         parameters = _from_opencv("TrackerNano_Params", "version 4.7 or later")()
-        parameters.backbone, parameters.neckhead = self._weights("*backbone*.onnx"), self._weights("*head*.onnx")
+        parameters.backbone, parameters.neckhead = map(str, weight_files(self.settings.model_dir))
         try:
             return create(parameters)
         except cv2.error as error:
             raise ValueError(f"OpenCV cannot load the weights in {self.settings.model_dir}: {error.err}") from None
-
-    def _weights(self, pattern: str) -> str:
-        folder = self.settings.model_dir
-        found = list(Path(os.path.expanduser(folder)).glob(pattern)) if folder else []
-        if len(found) != 1:
-            raise ValueError(f"model_dir must be a folder with one {pattern} of NanoTrack's weights; got {folder!r}")
-        return str(found[0])
 
 
 def _from_opencv(name: str, needs: str) -> Any:

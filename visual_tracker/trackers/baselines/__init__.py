@@ -1,0 +1,1 @@
+"""Other people's trackers, which ours are measured against."""

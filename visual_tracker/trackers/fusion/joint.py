@@ -1,0 +1,161 @@
+"""Joins `fusion`'s own locator with a partner. Each keeps its own track, so that one's mistake is not both's.
+
+The filter is the more exact on a rigid target, and tells one person from another. The partner follows a target that
+bends and turns. The reported box lies between theirs, and the filter is corrected only once it has strayed.
+"""
+
+from __future__ import annotations
+
+import cmath
+import dataclasses
+import math
+
+from visual_tracker.trackers.fusion.partner import CLEAR_ABOVE, SAME_ABOVE, Partner, ramp
+from visual_tracker.trackers.monitor.evidence import weigh
+from visual_tracker.trackers.monitor.locator import Locator
+from visual_tracker.trackers.monitor.model import Sighting, TargetModel
+from visual_tracker.trackers.monitor.motion import Motion
+from visual_tracker.trackers.result import Result
+from visual_tracker.vision.boxes import Box, overlap
+from visual_tracker.vision.poses import Pose
+
+DOUBT_BELOW, PLAUSIBLE_ABOVE = 1.0, 0.0
+"""The monitor's evidence."""
+VOUCHING, GUESS_ABOVE = (3.0, 7.0), 0.0
+"""The partner's log odds: between which its word comes to count, and over which it gives a lost target's box."""
+NO_DISTRACTOR, NO_CROWD = (2.0, -2.0), (0.3, 0.2)
+"""The partner's log odds for a distractor, and the monitor's crowding, between which the target comes to be alone."""
+EDGE_MARGIN = 1.3
+VETO, VETO_GAPS = 3.0, (2.0, 8.0)
+"""Evidence that the filter's place loses as the partner rates it lower than its own, by these log odds."""
+SAY_BIAS, SAY_OF_ODDS, SAY_OF_PEAK, SAY_OF_DISTRACTOR = 0.6, 0.25, -10.0, -0.2
+"""The partner's share in the box is a logistic function of these three."""
+STRAYING = (0.8, 0.5)
+"""Overlaps of the two boxes, between which the filter comes to be corrected."""
+CORRECTION, REFIT_BELOW = 0.8, 0.4
+STEADY_ABOVE, REST = 0.75, 0.12
+"""The partner rests for these seconds while the boxes overlap by this much, or while it sees nothing."""
+SHORTENING_SLACK, WIDENING_SLACK = 0.1, 0.15
+"""Logarithms."""
+
+
+class JointLocator(Locator):
+    def __init__(self, model: TargetModel, own: Locator, partner: Partner) -> None:
+        self._model, self._scene, self._own, self._partner = model, model.scene, own, partner
+        self._place = complex(*partner.box.centre)
+        self._look_at = self._say = self._correction = self._vouching = 0.0
+
+    def locate(self, motion: Motion, elapsed: float) -> Sighting:
+        sighting = self._own.locate(motion, elapsed)
+        in_doubt = sighting.evidence < DOUBT_BELOW
+        step = complex(*(motion.expected(elapsed) if in_doubt else sighting.pose).box.centre) - self._place
+        self._partner.carry(step.real, step.imag)
+        if in_doubt or self._scene.time >= self._look_at:
+            self._partner.look(wide=in_doubt)
+            sighting = self._joined(sighting) or sighting
+        else:
+            sighting = _vouched(sighting, self._vouching)
+        self._place = complex(*sighting.pose.box.centre)
+        return sighting
+
+    def pursue(self, candidate: Sighting, unbroken: bool) -> Sighting | None:
+        partner, now = self._partner, self._scene.time
+        partner.is_unbroken &= unbroken
+        if not partner.is_unbroken and candidate.evidence > PLAUSIBLE_ABOVE:
+            partner.restart(candidate.pose.upright)
+            partner.is_unbroken = False
+        elif now >= partner.looked_at + (0.0 if partner.log_odds > GUESS_ABOVE else REST) and now > partner.looked_at:
+            partner.look(wide=True)
+        return self._joined(candidate)
+
+    def refit(self, pose: Pose, weight: float) -> Pose:
+        if self._correction > REFIT_BELOW:
+            return pose
+        refitted = self._own.refit(pose, weight)
+        is_covered = self._partner.is_unbroken and _is_truncated(self._partner.box, pose.upright)
+        return pose if is_covered and _is_truncated(refitted.upright, pose.upright, slack=0.0) else refitted
+
+    def reseed(self, pose: Pose) -> None:
+        self._own.reseed(pose)
+        self._place, self._look_at = complex(*pose.box.centre), 0.0
+        if not self._partner.is_unbroken or overlap(self._partner.box, pose.upright) < SAME_ABOVE:
+            self._partner.restart(pose.upright)
+
+    def amend(self, result: Result) -> Result:
+        partner = self._partner
+        if not result.found:
+            return dataclasses.replace(result, box=partner.box) if partner.log_odds > GUESS_ABOVE else result
+        if not partner.is_unbroken:
+            partner.restart(result.box)
+        return dataclasses.replace(result, box=_between(result.box, partner.box, self._say))
+
+    def _joined(self, sighting: Sighting) -> Sighting | None:
+        """The sighting as the partner corrects it and vouches for it; None if the partner is not on the target."""
+        partner = self._partner
+        self._look_at = self._say = self._correction = self._vouching = 0.0
+        if not partner.is_unbroken:
+            return None
+        vouching = self._word()
+        shared = float(overlap(partner.box, sighting.pose.upright))
+        if shared < SAME_ABOVE:
+            other = self._sighted_by_partner(sighting)
+            gap = partner.log_odds - partner.log_odds_at(sighting.pose.upright)
+            if _vouched(other, vouching).evidence < sighting.evidence - VETO * vouching * ramp(gap, *VETO_GAPS):
+                partner.is_unbroken = False
+                return None
+            sighting = other
+        if shared > STEADY_ABOVE and partner.log_odds > CLEAR_ABOVE:
+            self._look_at = self._scene.time + REST
+        odds = SAY_OF_ODDS * partner.log_odds + SAY_OF_PEAK * sighting.fix.peak + SAY_OF_DISTRACTOR * partner.distractor
+        self._say, self._vouching = (1 + math.tanh((SAY_BIAS + odds) / 2)) / 2, vouching
+        self._correction = CORRECTION * self._say * partner.loneness * ramp(shared, *STRAYING)
+        corrected = _between(sighting.pose.upright, partner.box, self._correction)
+        return _vouched(_placed(sighting, corrected), vouching)
+
+    def _word(self) -> float:
+        """From 0 to 1. It cannot say who the target is, so it is silent in a crowd, and where people come and go."""
+        partner, scene = self._partner, self._scene
+        if partner.box.grown(EDGE_MARGIN).is_cut(scene.width, scene.height)[0]:
+            return 0.0
+        alone = min(ramp(partner.distractor, *NO_DISTRACTOR), ramp(self._model.identity.crowding, *NO_CROWD))
+        return alone * ramp(partner.log_odds, *VOUCHING)
+
+    def _sighted_by_partner(self, own: Sighting) -> Sighting:
+        """The monitor's evidence at the partner's place. In a crowd, a leap there is suspect."""
+        partner = self._partner
+        other = self._model.sight(Pose(_between(own.pose.upright, partner.box, 1.0)))
+        if overlap(partner.box, other.pose.upright) < SAME_ABOVE:
+            other = _placed(other, partner.box)
+        return other._replace(surprise=(1 - partner.loneness) * max(own.surprise, own.pose.distance(other.pose)))
+
+
+def _vouched(sighting: Sighting, vouching: float) -> Sighting:
+    """On the fast path, the terms are an earlier sighting's, and may have been vouched for already."""
+    more = weigh({"partner": vouching - sighting.terms.get("partner", 0.0)})
+    return sighting._replace(evidence=sighting.evidence + more, terms={**sighting.terms, "partner": vouching})
+
+
+def _between(own: Box, partners: Box, share: float) -> Box:
+    """A box that is `share` of the way to the partner's."""
+    down = 0.0 if _is_truncated(partners, own) else share
+    shares = (share, down, share, down)
+    return Box(*(start + each * (end - start) for start, end, each in zip(own, partners, shares, strict=True)))
+
+
+def _is_truncated(box: Box, whole: Box, slack: float = SHORTENING_SLACK) -> bool:
+    """A network boxes only what it sees of a half-covered person, and a short box is a long range.
+
+    A target that recedes gets narrower too, and one that bends gets wider, so only those may get much shorter.
+    """
+    widening, shortening = math.log(box.width / whole.width), math.log(whole.height / box.height)
+    return shortening > slack + max(-widening, widening - WIDENING_SLACK, 0.0)
+
+
+def _placed(sighting: Sighting, box: Box) -> Sighting:
+    """With this upright box, and the same angle. The filter learns it there."""
+    fix, pose, upright = sighting.fix, sighting.pose, sighting.pose.upright
+    across, down, level = box.width / upright.width, box.height / upright.height, math.cos(pose.angle) ** 2
+    placed = pose.at(*box.centre).grown(across**level * down ** (1 - level), down**level * across ** (1 - level))
+    step = (complex(*box.centre) - complex(*pose.box.centre)) * cmath.exp(-1j * pose.angle)
+    in_sample = fix.box.moved(step.real * fix.box.width / pose.box.width, step.imag * fix.box.height / pose.box.height)
+    return sighting._replace(fix=fix._replace(pose=placed, box=in_sample))
