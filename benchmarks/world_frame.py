@@ -4,6 +4,7 @@ scripts/with-ros python3 benchmarks/world_frame.py watch chase spin
 """
 
 import argparse
+import itertools
 
 import numpy as np
 from node_bench import print_row
@@ -47,11 +48,11 @@ def chase(seeds, **options):
 
 
 def spin(seeds, **options):
-    print_row("Transforms", "Runs", "Held, or back within two frames", "Took the twin")
-    for transforms in (True, False):
-        runs = [trials.spin(seed, transforms=transforms, **options) for seed in seeds]
+    print_row("Bystander", "Transforms", "Runs", "Held, or back within two frames", "Took the bystander")
+    for twins, transforms in itertools.product((False, True), (True, False)):
+        runs = [trials.spin(seed, twins, transforms=transforms, **options) for seed in seeds]
         held = sum(trials.frames_missed(steps) <= 2 for steps in runs)
-        print_row(transforms, len(runs), held, sum(map(trials.claims_another, runs)))
+        print_row("twin" if twins else "stranger", transforms, len(runs), held, sum(map(trials.claims_another, runs)))
 
 
 def main():

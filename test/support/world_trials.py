@@ -104,13 +104,14 @@ def chase(seed, mount, seconds=11.0, **options):
     return follow(world, seconds, RATE, transforms=True, drive=drive, settings=FOLLOWING, **{"depth": True} | options)
 
 
-def spin(seed, **options):
-    """The base turns at 180°/s, from a person and past their twin: by 25° to 130° and back, or else right round."""
+def spin(seed, twins=True, **options):
+    """The base turns at 180°/s, from a person and past another: by 25° to 130° and back, or else right round."""
     random = np.random.default_rng(seed)
     east, side, clothes = random.uniform(2.8, 4.5), random.choice([-1, 1]), Clothes.random(seed)
     person = Person([(0, east, 0), (4, east + random.uniform(-0.8, 0.8), -side * random.uniform(0, 1))], clothes)
-    twin = Person([(0, east + random.uniform(-0.3, 0.3), side * random.uniform(1, 1.6))], clothes)
-    world = World([person, twin], furnished_room(seed), Robot(turn_acceleration=50))
+    place = east + random.uniform(-0.3, 0.3), side * random.uniform(1, 1.6)
+    other = Person([(0, *place)], clothes if twins else Clothes.random(seed + 500))
+    world = World([person, other], furnished_room(seed), Robot(turn_acceleration=50))
     out, back = (2.0, 0.0) if seed % 2 else [int(random.integers(2, 12)) / RATE] * 2
 
     def drive(step):

@@ -52,13 +52,16 @@ DEPTH_ERROR = RangeError(noise=(0.02, 0.0, 0.0015), bias=(0.022, 0.0, 0.001))
 """A stereo camera's grows with the square of the range. The constant is a walker's swinging limbs."""
 
 SIZE_ERROR = RangeError(noise=(0.0, 0.04, 0.0), bias=(0.0, 0.08, 0.0))
-SIZE_AND_FLOOR_ERROR = RangeError(noise=(0.0, 0.03, 0.0), bias=(0.0, 0.024, 0.0))
+SIZE_AND_FLOOR_ERROR = RangeError(noise=(0.0, 0.03, 0.0), bias=(0.0, 0.018, 0.0))
 
 STANDING, FLOOR_WEIGHT = 1.3, 0.7
 """A target stands on the floor if that puts it under this many times as far as its size does, which errs short."""
 
 FARTHEST_FLOOR = 0.1
 """The most that the floor may add, as a share of the depth. More comes of a box that has let go of the legs."""
+
+DISCORD = 0.6
+"""The share of the rest that counts as error, since either may be wrong: a crossing can leave the size too large."""
 
 
 class Observation(NamedTuple):
@@ -151,10 +154,10 @@ class WorldTrack:
 def _measurement(target: Sighting, seen: Observation, camera: Array, depth: float, doubt: float = 1.0) -> Measurement:
     """`depth` is along the optical axis. `doubt` multiplies the noise across the line of sight."""
     direction, (width, height) = target.place.direction, np.multiply(seen.extent, depth)
-    error = DEPTH_ERROR if seen.is_from_depth else SIZE_ERROR
+    error, discord = DEPTH_ERROR if seen.is_from_depth else SIZE_ERROR, 0.0
     if not target.truncated and seen.on_floor < STANDING * depth:
         depth += FLOOR_WEIGHT * min(seen.on_floor - depth, FARTHEST_FLOOR * depth)
-        error = SIZE_AND_FLOOR_ERROR
+        error, discord = SIZE_AND_FLOOR_ERROR, DISCORD * (seen.on_floor - depth)
     distance = depth / direction[2]
     if seen.is_from_depth:
         distance += min(THICKNESS * min(width, height), DEEPEST)
@@ -167,5 +170,5 @@ def _measurement(target: Sighting, seen: Observation, camera: Array, depth: floa
     return Measurement(
         camera[:3, 3] + distance * sight,
         noise**2 * along + (doubt * BOX_NOISE) ** 2 * across + upright,
-        bias**2 * along + BOX_BIAS**2 * across + upright,
+        (bias**2 + discord**2) * along + BOX_BIAS**2 * across + upright,
     )
