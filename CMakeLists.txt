@@ -26,8 +26,10 @@ rosidl_generate_interfaces(${PROJECT_NAME}
 # The message generator has already called ament_python_install_package for this name, and before Lyrical a second
 # call fails.
 set(package_folder ${PYTHON_INSTALL_DIR}/${PROJECT_NAME})
-install(DIRECTORY visual_tracker/ DESTINATION ${package_folder} PATTERN "*.pyc" EXCLUDE PATTERN "definitions" EXCLUDE)
-# For the bag writer. In the source this folder is a link to msg/, which would dangle once installed.
+install(DIRECTORY visual_tracker/ DESTINATION ${package_folder}
+  PATTERN "*.pyc" EXCLUDE PATTERN "definitions" EXCLUDE PATTERN "package_manifest.xml" EXCLUDE)
+# In the source these two are links, which would dangle once installed.
+install(FILES package.xml DESTINATION ${package_folder}/cli RENAME package_manifest.xml)
 install(DIRECTORY msg/ DESTINATION ${package_folder}/media/definitions)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN "*.pyc" EXCLUDE)
 

@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>visual_tracker</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Follows a chosen target in a camera's frames, and says when it is occluded, relit or lost.</description>
   <maintainer email="maintainers@users.noreply.visualtracker.example">Visualtracker maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
+from visual_tracker.evaluation.parameter_files import read_config
+from visual_tracker.evaluation.tracker_options import choose_trackers
 from visual_tracker.trackers import DEFAULT_TRACKER, TRACKER_NAMES
 
 CONFIG = Path(__file__).parents[2] / "config"
@@ -12,7 +13,7 @@ NESTED = "/**:\n  ros__parameters:\n    tracker: kcf\n    kcf:\n      watch: fal
 
 def chosen(tmp_path, text, names=(), assignments=()):
     (tmp_path / "robot.yaml").write_text(text, "utf-8")
-    return [choice[1:] for choice in choose_trackers(names, read_config([tmp_path / "robot.yaml"]), assignments)]
+    return [choice[1:3] for choice in choose_trackers(names, read_config([tmp_path / "robot.yaml"]), assignments)]
 
 
 @pytest.mark.parametrize(
@@ -70,3 +71,11 @@ def test_several_values_give_a_variant_for_each_combination():
     ]
     with pytest.raises(ValueError, match="more than 100 combinations"):
         choose_trackers(["kcf"], {}, [f"{name}={','.join(map(str, range(11)))}" for name in ("window", "cells")])
+
+
+def test_every_command_takes_the_nodes_parameters_for_its_targets():
+    (choice,) = choose_trackers(["kcf"], {"freeze_after": "0", "detection_class": "person"})
+    targets = choice.target_set()
+    assert (targets.freeze_after, targets.detection_class) == (0, "person")
+    with pytest.raises(ValueError, match="freeze_after"):
+        choose_trackers(["kcf"], {"freeze_after": "soon"})

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from visual_tracker.evaluation.detections import Detector
@@ -22,9 +21,7 @@ def add_detection_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--detection-delay", type=float, metavar="SECONDS", help="up to 1 (default 0; people: 0.1)")
 
 
-def chosen_detector(
-    arguments: argparse.Namespace, config: Mapping[str, Any], as_robot: bool = False
-) -> Detector | None:
+def chosen_detector(arguments: argparse.Namespace, as_robot: bool = False) -> Detector | None:
     from visual_tracker.evaluation.detections import Detector  # Too slow to import for --help.
 
     rate, delay = arguments.detection_rate, arguments.detection_delay
@@ -37,4 +34,4 @@ def chosen_detector(
         raise ValueError(f"--detection-rate must be from 0 to 1000 Hz; got {rate:g}")
     if not 0 <= delay <= 1:
         raise ValueError(f"--detection-delay must be from 0 to 1 s; got {delay:g}")
-    return Detector(arguments.detections, rate, delay, str(config.get("detection_class", "")))
+    return Detector(arguments.detections, rate, delay)

@@ -13,7 +13,9 @@ import re
 import signal
 import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NoReturn
+from xml.etree import ElementTree
 
 from visual_tracker.media.urls import without_secrets
 from visual_tracker.threads import use_one_thread
@@ -25,8 +27,7 @@ COMMANDS = {
     "bench": "Time trackers side by side.",
 }
 
-VERSION = "0.1.0"
-"""As in package.xml, which pip does not install."""
+VERSION = ElementTree.parse(Path(__file__).with_name("package_manifest.xml")).findtext("version")
 
 FAILED = 1
 INTERRUPTED = 130

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from visual_tracker.evaluation.truth.box_table import STAMP_TOLERANCE_NS
 from visual_tracker.evaluation.truth.mot import read_detections
 from visual_tracker.media.bags.source import BagSource
 from visual_tracker.media.decoding import stamp_ns
@@ -18,7 +19,6 @@ from visual_tracker.targets import TargetSet
 from visual_tracker.targets.detections.boxes import Detections, detections_in
 
 DETECTIONS_TYPE = "vision_msgs/msg/Detection2DArray"
-SAME_STAMP = SECOND // 1000
 NOTHING = Detections.usable([])
 
 
@@ -29,7 +29,6 @@ class Detector(NamedTuple):
     """Hz, at most; 0 for no limit."""
     delay: float = 0.0
     """Seconds."""
-    class_id: str = ""
 
     def file_for(self, footage: Path) -> Path | None:
         return next((path for path in (footage.parent / self.place, Path(self.place)) if path.is_file()), None)
@@ -57,8 +56,8 @@ class RecordedDetections:
         """None if the detector did not look at this frame."""
         if self._by_frame is not None:
             return self._by_frame.get(frame, NOTHING)
-        place = bisect.bisect_left(self._stamps, frame_stamp_ns - SAME_STAMP)
-        is_near = place < len(self._stamps) and self._stamps[place] <= frame_stamp_ns + SAME_STAMP
+        place = bisect.bisect_left(self._stamps, frame_stamp_ns - STAMP_TOLERANCE_NS)
+        is_near = place < len(self._stamps) and self._stamps[place] <= frame_stamp_ns + STAMP_TOLERANCE_NS
         return self._by_stamp[self._stamps[place]] if is_near else None
 
 
@@ -83,7 +82,7 @@ class Replay:
         ):
             self._taken_ns = frame_stamp_ns
             self._on_their_way.append((frame_stamp_ns, detections))
-        made_by_ns, arrived = frame_stamp_ns - self._detector.delay * SECOND + SAME_STAMP, []
+        made_by_ns, arrived = frame_stamp_ns - self._detector.delay * SECOND + STAMP_TOLERANCE_NS, []
         while self._on_their_way and self._on_their_way[0][0] <= made_by_ns:
             arrived.append(self._on_their_way.popleft())
         return arrived

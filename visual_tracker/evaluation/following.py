@@ -15,7 +15,6 @@ from visual_tracker.evaluation.detections import Detector, Replay, hand_over
 from visual_tracker.evaluation.report.thumbnails import LossAlbum
 from visual_tracker.evaluation.tracker_options import TrackerChoice
 from visual_tracker.evaluation.truth.box_table import ABSENT, BoxTable
-from visual_tracker.targets import TargetSet
 from visual_tracker.targets.detections.boxes import Detections
 from visual_tracker.trackers import Result, State
 from visual_tracker.trackers.result import CAUSES
@@ -95,10 +94,8 @@ def follow(
     does not count.
     """
     saved = saved or {}
-    target_sets = {choice.label: TargetSet(choice.name, choice.settings) for choice in choices}
+    target_sets = {choice.label: choice.target_set() for choice in choices}
     replay = detector and Replay(detector)
-    for targets in target_sets.values():
-        targets.detection_class = detector.class_id if detector else ""
     rows: dict[str, list[tuple[object, ...]]] = {label: [] for label in (*target_sets, *saved)}
     albums = {label: LossAlbum() for label in rows}
     first: Step | None = None

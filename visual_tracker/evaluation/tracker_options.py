@@ -8,11 +8,12 @@ from __future__ import annotations
 import argparse
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
+    from visual_tracker.targets import TargetSet
     from visual_tracker.trackers import Tracker
     from visual_tracker.trackers.settings import Settings
 
@@ -24,6 +25,17 @@ class TrackerChoice(NamedTuple):
     """As the user wrote it, such as `kcf:watch=false`. Results are listed under it."""
     name: str
     settings: dict[str, Any]
+    config: Mapping[str, Any]
+    """The node's parameters."""
+
+    def target_set(self) -> TargetSet:
+        """As the node would have it."""
+        from visual_tracker.targets import TargetSet
+        from visual_tracker.targets.settings import TrackingSettings
+
+        targets = TargetSet(self.name, self.settings)
+        TrackingSettings().changed({**self.config, "tracker": self.name}).set_up_targets(targets)
+        return targets
 
     def create(self) -> Tracker[Any]:
         from visual_tracker.trackers import create_tracker
@@ -58,14 +70,6 @@ def add_tracker_arguments(parser: argparse.ArgumentParser, several: bool = False
     )
 
 
-def read_config(paths: Sequence[Path]) -> dict[str, str]:
-    """The tracker node's parameters by dotted name, as text; a list has commas. Later files win, as in ROS."""
-    parameters: dict[str, str] = {}
-    for path in paths:
-        parameters |= _read_parameter_file(path)
-    return parameters
-
-
 def choose_trackers(
     names: Sequence[str] = (), config: Mapping[str, Any] | None = None, assignments: Sequence[str] = ()
 ) -> list[TrackerChoice]:
@@ -93,28 +97,16 @@ def choose_trackers(
             texts[name][setting] = text
             compared[name][setting] = _values(defaults[name], setting, text)
 
-    choices = []
+    choices, shared = [], {key: text for key, text in config.items() if "." not in key}
     for label, (name, *own) in _with_each_value(variants, compared).items():
         merged = texts[name] | dict(map(_split_assignment, own))
         try:
             typed = {key: defaults[name].entry(key).parsed(text) for key, text in merged.items()}
-            choices.append(TrackerChoice(label, name, typed))
-            choices[-1].create()
+            choices.append(TrackerChoice(label, name, typed, shared))
+            choices[-1].target_set()
         except ValueError as error:
             raise ValueError(f"{label}: {error}") from None
     return choices
-
-
-def as_parameter_file(choice: TrackerChoice, config: Mapping[str, str]) -> str:
-    """The node's YAML for a choice, with what `config` says of tracking besides."""
-    import yaml
-
-    from visual_tracker.targets.settings import TrackingSettings
-
-    given = TrackingSettings().changed({name: text for name, text in config.items() if "." not in name})
-    parameters = {name: getattr(given, name) for name in config if "." not in name} | {"tracker": choice.name}
-    parameters |= {choice.name: choice.settings} if choice.settings else {}
-    return yaml.safe_dump({"/**": {"ros__parameters": parameters}}, sort_keys=False, allow_unicode=True)
 
 
 def _values(settings: Settings, name: str, text: str) -> list[str]:
@@ -145,46 +137,3 @@ def _split_assignment(text: str) -> tuple[str, str]:
     if not equals:
         raise ValueError(f"a setting is written SETTING=VALUE; got {text!r}")
     return key.strip().removesuffix(":"), value.strip()  # ROS users write `:=`.
-
-
-def _read_parameter_file(path: Path) -> dict[str, Any]:
-    import yaml
-
-    from visual_tracker.targets.settings import TrackingSettings
-    from visual_tracker.trackers import TRACKER_NAMES
-
-    try:
-        # Scalars stay text, because PyYAML's typing is not ROS's: it takes 1e-4 for a word.
-        document = yaml.load(path.read_bytes(), yaml.BaseLoader)
-    except yaml.YAMLError as error:
-        raise ValueError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    nodes: dict[str, dict[str, Any]] = {}
-    for key, value in _flattened(document):
-        node, found, name = key.partition(".ros__parameters.")
-        if found:
-            nodes.setdefault(node, {})[name] = value
-
-    known = ("tracker", *TRACKER_NAMES)
-    named = [
-        node
-        for node, parameters in nodes.items()
-        if not node.endswith("*")
-        and (node.endswith("tracker") or any(key.split(".")[0] in known for key in parameters))
-    ]
-    if len(named) > 1:
-        raise ValueError(f"{path} sets up several tracker nodes ({', '.join(named)}); give a file with one")
-    ours = [parameters for node, parameters in nodes.items() if node.endswith("*") or node in named]
-    if not ours:
-        raise ValueError(f"{path} has no tracker parameters; they belong under '/**:' and then 'ros__parameters:'")
-    try:
-        return {key: value for parameters in ours for key, value in parameters.items() if TrackingSettings.takes(key)}
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
-
-
-def _flattened(tree: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    if isinstance(tree, dict):
-        for key, value in tree.items():
-            yield from _flattened(value, f"{prefix}{key}.")
-    else:
-        yield prefix[:-1], ",".join(map(str, tree)) if isinstance(tree, list) else tree

@@ -9,11 +9,12 @@ import numpy as np
 
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box
+from visual_tracker.vision.patches import grey, in_colour
 
 
 def as_bgr(image: Image) -> Image:
     """A new three-channel image, safe to draw on."""
-    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image.copy()
+    return in_colour(image).copy()
 
 
 def paste(image: Image, patch: Image, box: Box, opacity: Array | None = None) -> None:
@@ -26,8 +27,7 @@ def paste(image: Image, patch: Image, box: Box, opacity: Array | None = None) ->
         return
     left, top = math.floor(inside.x), math.floor(inside.y)
     region = image[top : math.ceil(inside.y + inside.height), left : math.ceil(inside.x + inside.width)]
-    if patch.ndim != image.ndim:
-        patch = as_bgr(patch) if image.ndim == 3 else cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY)
+    patch = in_colour(patch) if image.ndim == 3 else grey(patch)
     if opacity is None:
         opacity = np.ones(patch.shape[:2], np.float32)
     across, down = box.width / patch.shape[1], box.height / patch.shape[0]

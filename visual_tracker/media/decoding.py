@@ -13,7 +13,7 @@ import numpy as np
 import PIL.Image
 
 from visual_tracker.media.frames import MAX_PIXELS, check_frame_size
-from visual_tracker.stamps import SECOND
+from visual_tracker.stamps import nanoseconds
 from visual_tracker.vision.arrays import Array, Image
 
 
@@ -133,7 +133,7 @@ def decode_depth(message: Any) -> Array:
 
 def stamp_ns(message: Any) -> int:
     """The stamp in a message's header."""
-    return int(message.header.stamp.sec) * SECOND + int(message.header.stamp.nanosec)
+    return nanoseconds(message.header.stamp)
 
 
 def _metres(pixels: Array) -> Array:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import cv2
 
-from visual_tracker.media.compositing import as_bgr
 from visual_tracker.media.sources.containers import is_cut_short
 from visual_tracker.media.sources.ffmpeg import encode_vp9_quickly, silence_native_logs
 from visual_tracker.stamps import DEFAULT_RATE
 from visual_tracker.vision.arrays import Image
+from visual_tracker.vision.patches import in_colour
 
 _CODECS = {
     ".mp4": ("avc1", "vp09", "mp4v"),
@@ -48,7 +48,7 @@ class VideoWriter:
             raise OSError(f"OpenCV cannot write {self._path.name} at {self._size[0]}x{self._size[1]}")
         if image.shape[1::-1] != self._size:
             image = cv2.resize(image, self._size)
-        self._writer.write(image if image.ndim == 3 else as_bgr(image))
+        self._writer.write(in_colour(image))
         self._frames += 1
 
     def close(self) -> None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from visual_tracker.targets.messages import primary_target
 from visual_tracker.targets.snapshot import line_of_sight
 from visual_tracker.trackers.result import State
 from visual_tracker.trackers.settings import Settings, setting
@@ -98,7 +99,7 @@ def steer(
 
     `mount` is the 4×4 transform from the optical frame to the base's at that time.
     """
-    target = next((target for target in boxes.targets if boxes.primary_id and target.id == boxes.primary_id), None)
+    target = primary_target(boxes)
     if target is None:
         return Command("stopped: no primary target")
     is_seen = target.state in (State.TRACKING, State.INTERFERED)

@@ -27,6 +27,11 @@ def target_box_array(snapshot: Snapshot, header: Any, types: MessageTypes) -> An
     )
 
 
+def primary_target(boxes: Any) -> Any:
+    """The TargetBox of a TargetBoxArray's primary, or None."""
+    return next((target for target in boxes.targets if boxes.primary_id and target.id == boxes.primary_id), None)
+
+
 def interference_status_array(
     snapshot: Snapshot, header: Any, types: MessageTypes, float_array: Callable[[list[float]], Any] = list
 ) -> Any:

@@ -6,9 +6,10 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from visual_tracker.targets.geometry.places import DEPTH_TOLERANCE
+from visual_tracker.targets.geometry.places import DEPTH_TOLERANCE, Geometry
 from visual_tracker.targets.geometry.world import WORLD_FRAME
 from visual_tracker.targets.stream.freezes import FREEZE_AFTER
+from visual_tracker.targets.target_set import TargetSet
 from visual_tracker.trackers import DEFAULT_TRACKER, TRACKER_NAMES, tracker_type
 from visual_tracker.trackers.settings import Setting, Settings, is_known, setting
 from visual_tracker.vision.boxes import as_box
@@ -51,6 +52,14 @@ class TrackingSettings(Settings):
     @property
     def tracker_settings(self) -> dict[str, Any]:
         return dataclasses.asdict(self._of(self.tracker))
+
+    def set_up_targets(self, targets: TargetSet) -> None:
+        """But for the tracker, whose change may be refused."""
+        targets.freeze_after, targets.detection_class = self.freeze_after, self.detection_class
+
+    def set_up_geometry(self, geometry: Geometry) -> None:
+        geometry.target_height, geometry.depth_tolerance = self.target_height, self.depth_tolerance
+        geometry.depth_is_aligned, geometry.world.frame = self.depth_is_aligned, self.world_frame
 
     def is_rectified(self, image_topic: str) -> bool:
         """`auto` goes by the names of image_proc and most drivers: `image_rect`, `image_rect_color`, `rect/image`."""

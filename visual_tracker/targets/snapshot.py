@@ -18,6 +18,11 @@ def line_of_sight(yaw: float, pitch: float) -> Array:
     return np.array([-math.sin(yaw) * math.cos(pitch), math.sin(pitch), math.cos(yaw) * math.cos(pitch)])
 
 
+def bearing(x: float, y: float, z: float = 1.0) -> tuple[float, float]:
+    """Yaw, then pitch, that turn the optical axis onto a point of the optical frame."""
+    return -math.atan2(x, z), math.atan2(y, math.hypot(x, z))
+
+
 @dataclass(frozen=True)
 class Place:
     """Where a target is, seen from the camera. The units and signs are those of the TargetBox message."""

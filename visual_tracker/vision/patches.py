@@ -21,6 +21,11 @@ def grey(image: Image) -> Image:
     return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
 
 
+def is_grey(image: Image, spread: float) -> bool:
+    """Also with three channels, if they are within `spread` levels on average, as a codec leaves grey."""
+    return image.ndim == 2 or np.ptp(image, axis=2).mean() <= spread
+
+
 def in_colour(image: Image) -> Image:
     return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image
 

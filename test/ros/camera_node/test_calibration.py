@@ -127,6 +127,7 @@ def from_opencv(suffix=".yml", d=D, **more):
         *((from_opencv(suffix), "plumb_bob", D) for suffix in (".yml", ".xml", ".json")),
         (from_opencv(d=D[:4], fisheye_model=1), "equidistant", D[:4]),
         (from_opencv(d=D[:4], camera_model="equidistant"), "equidistant", D[:4]),
+        (from_opencv(d=D[:4], distortion_model="Kannala Brandt4"), "equidistant", D[:4]),
         (from_opencv(d=(D * 3)[:14], distortion_model="plumb_bob"), "rational_polynomial", (D * 3)[:14]),
         (INI, "plumb_bob", D),
         (KALIBR, "plumb_bob", [*D[:4], 0]),

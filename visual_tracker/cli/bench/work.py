@@ -13,6 +13,7 @@ from typing import Any
 
 from visual_tracker.cli.progress import progress_bar
 from visual_tracker.evaluation.following import Step, Trace
+from visual_tracker.evaluation.parameter_files import read_config
 from visual_tracker.evaluation.protocols.clips import stored_clip
 from visual_tracker.evaluation.protocols.timing import (
     TARGET_SIDES,
@@ -23,7 +24,7 @@ from visual_tracker.evaluation.protocols.timing import (
 )
 from visual_tracker.evaluation.report.tables import print_tables, timing_tables
 from visual_tracker.evaluation.summary import as_json
-from visual_tracker.evaluation.tracker_options import TrackerChoice, choose_trackers, read_config
+from visual_tracker.evaluation.tracker_options import TrackerChoice, choose_trackers
 from visual_tracker.evaluation.truth.datasets import Recording, find_recordings, select
 from visual_tracker.evaluation.truth.footage import open_footage
 from visual_tracker.media.frames import check_frame_size

@@ -53,7 +53,7 @@ def plan_jobs(arguments: argparse.Namespace, config: Mapping[str, str]) -> list[
         if labels.count(label) > 1:
             raise ValueError(f"two trackers are called {label!r}; name saved boxes with --boxes NAME=PATH")
 
-    detector = chosen_detector(arguments, config, as_robot=arguments.protocol == "people")
+    detector = chosen_detector(arguments, as_robot=arguments.protocol == "people")
     if detector:
         if arguments.protocol == "disturbance":
             raise ValueError("--detections cannot go with --protocol disturbance, which changes the pictures")

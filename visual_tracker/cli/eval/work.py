@@ -9,10 +9,10 @@ import sys
 from visual_tracker.cli.eval.plan import plan_jobs
 from visual_tracker.cli.main import FAILED, VERSION
 from visual_tracker.cli.progress import progress_bar
+from visual_tracker.evaluation.parameter_files import read_config
 from visual_tracker.evaluation.report.tables import print_tables, tables
 from visual_tracker.evaluation.scheduling import available_cores, run_jobs
 from visual_tracker.evaluation.summary import Outcome, as_csv, as_json, summarise
-from visual_tracker.evaluation.tracker_options import read_config
 from visual_tracker.evaluation.truth import saved_boxes
 from visual_tracker.outputs import atomic_output, refuse_overwriting
 
@@ -48,7 +48,7 @@ def evaluate(arguments: argparse.Namespace) -> int:
             if kind == "page":
                 from visual_tracker.evaluation.report.page import render_report  # Matplotlib is slow to import.
 
-                text = render_report(summary, outcomes, choices, config)
+                text = render_report(summary, outcomes, choices)
             else:
                 text = as_json(summary) if kind == "json" else as_csv(summary)
             draft.write_text(text, "utf-8", errors="replace")

@@ -14,7 +14,6 @@ import numpy as np
 from visual_tracker.cli.label.label_file import LabelFile
 from visual_tracker.evaluation.tracker_options import TrackerChoice
 from visual_tracker.media.sources.reel import Reel
-from visual_tracker.targets import TargetSet
 from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.boxes import Box, overlap
 
@@ -105,7 +104,7 @@ class Filler:
         first = self._reel.frame(start.frame)
         if first is None:
             return
-        targets = TargetSet(self._choice.name, self._choice.settings)
+        targets = self._choice.target_set()
         targets.select(start.box)
         targets.update(first.image, first.stamp_ns)
         for frame in map(self._reel.frame, frames):

@@ -10,7 +10,8 @@ import sys
 from visual_tracker.cli.label.filling import Filler
 from visual_tracker.cli.label.label_file import LabelFile
 from visual_tracker.cli.label.window import LabelWindow
-from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
+from visual_tracker.evaluation.parameter_files import read_config
+from visual_tracker.evaluation.tracker_options import choose_trackers
 from visual_tracker.media.sources.opening import open_source
 from visual_tracker.media.sources.reel import Reel
 from visual_tracker.outputs import refuse_overwriting

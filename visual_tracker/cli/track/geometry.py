@@ -18,9 +18,10 @@ from visual_tracker.targets.settings import TrackingSettings
 class BagGeometry(Geometry):
     def __init__(self, source: FrameSource, arguments: argparse.Namespace, config: Mapping[str, str]) -> None:
         """Asks the source for CameraInfo. Without any, bearing and range stay NaN."""
-        options = {"target_height": arguments.target_height, "image_geometry": arguments.image_geometry}
+        options = {name: getattr(arguments, name) for name in ("target_height", "image_geometry", "world_frame")}
         settings = TrackingSettings().changed({**config, **{name: text for name, text in options.items() if text}})
-        super().__init__(settings.target_height, settings.depth_tolerance, settings.depth_is_aligned)
+        super().__init__()
+        settings.set_up_geometry(self)
         self._rectified = settings.is_rectified(source.topic if isinstance(source, BagSource) else "")
         self._transforms: Iterator[tuple[int, Any, bool]] = iter(())
         if isinstance(source, BagSource) and transform_topics(source.bag):
@@ -28,7 +29,6 @@ class BagGeometry(Geometry):
         elif arguments.world_frame:
             raise ValueError(f"--world-frame needs a bag with /tf or /tf_static, and {source.name} has neither")
         self._next_transform = next(self._transforms, None)
-        self.world.frame = arguments.world_frame or settings.world_frame
         if isinstance(source, BagSource):
             source.include_camera_info(arguments.camera_info)
             self.set_depth_camera(source.depth_camera_info())

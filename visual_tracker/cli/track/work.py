@@ -16,7 +16,8 @@ from visual_tracker.cli.progress import progress_bar
 from visual_tracker.cli.track.geometry import BagGeometry
 from visual_tracker.cli.track.results import Record, bag_results, csv_results, video_results
 from visual_tracker.evaluation.detections import Detector, RecordedDetections, Replay, hand_over
-from visual_tracker.evaluation.tracker_options import choose_trackers, read_config
+from visual_tracker.evaluation.parameter_files import read_config
+from visual_tracker.evaluation.tracker_options import choose_trackers
 from visual_tracker.media.bags.reader import is_mcap
 from visual_tracker.media.decoding import ImageDecoder
 from visual_tracker.media.demo import FIRST_BOX, DemoScene
@@ -24,7 +25,6 @@ from visual_tracker.media.frames import Frame, FrameSource
 from visual_tracker.media.sources.opening import open_source
 from visual_tracker.outputs import atomic_output, refuse_overwriting
 from visual_tracker.targets import Snapshot, TargetSet
-from visual_tracker.targets.settings import TrackingSettings
 from visual_tracker.targets.stream.freezes import FROZEN
 from visual_tracker.threads import limit_opencv_threads
 from visual_tracker.trackers.memory.memory import read_target_or_picture
@@ -39,7 +39,7 @@ def track(arguments: argparse.Namespace) -> int:
     if len(choices) > 1 and (arguments.out or arguments.bag or not arguments.video):
         raise ValueError("several trackers go with --video alone, since a CSV or a bag holds the results of one")
     intensity_range = arguments.intensity_range or config.get("intensity_range")
-    detector = chosen_detector(arguments, config)
+    detector = chosen_detector(arguments)
     saved = arguments.target and read_target_or_picture(arguments.target, ImageDecoder(intensity_range).decode_file)
     with open_source(arguments.source, arguments.topic, intensity_range, depth_topic=arguments.depth) as source:
         box = arguments.box or config.get("initial_box")
@@ -47,10 +47,8 @@ def track(arguments: argparse.Namespace) -> int:
             raise ValueError("say where the target is in the first frame, with --select or --box X,Y,WIDTH,HEIGHT")
         if arguments.start and not (arguments.box or arguments.select or saved):
             raise ValueError(f"say where the target is in frame {arguments.start}, with --select or --box")
-        trackers = {choice.label: TargetSet(choice.name, choice.settings) for choice in choices}
+        trackers = {choice.label: choice.target_set() for choice in choices}
         for targets in trackers.values():
-            targets.freeze_after = TrackingSettings().changed(config).freeze_after
-            targets.detection_class = detector.class_id if detector else ""
             if saved:
                 targets.recall(saved)
             elif not arguments.select:

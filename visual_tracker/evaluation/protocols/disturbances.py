@@ -6,7 +6,6 @@ import functools
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from visual_tracker.evaluation.following import Step, Trace
@@ -22,9 +21,9 @@ from visual_tracker.evaluation.protocols.events import (
     perform,
     write_script,
 )
-from visual_tracker.media.compositing import as_bgr
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import Box, overlap
+from visual_tracker.vision.patches import grey, in_colour, is_grey
 
 ORIENTATIONS = {"plain": (False, False), "mirrored": (False, True), "reversed": (True, False), "both": (True, True)}
 HELD_FROM = 100
@@ -56,10 +55,8 @@ class Props(NamedTuple):
 
 def suited_to(image: Image, foreign: Iterable[Image]) -> Iterable[Image]:
     """Pictures from other clips, grey if this one is, or colour alone would give them away."""
-    if image.ndim == 3 and np.ptp(image, axis=2).mean() > _GREY_SPREAD:
-        return map(as_bgr, foreign)
-    greys = (cv2.cvtColor(as_bgr(picture), cv2.COLOR_BGR2GRAY) for picture in foreign)
-    return greys if image.ndim == 2 else map(as_bgr, greys)
+    pictures = map(grey, foreign) if is_grey(image, _GREY_SPREAD) else foreign
+    return pictures if image.ndim == 2 else map(in_colour, pictures)
 
 
 class Trial(NamedTuple):

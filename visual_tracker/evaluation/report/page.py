@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import base64
 import datetime
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import jinja2
 
 from visual_tracker.evaluation import metrics
+from visual_tracker.evaluation.parameter_files import as_parameter_file
 from visual_tracker.evaluation.report import charts
 from visual_tracker.evaluation.report.glossary import glossary
 from visual_tracker.evaluation.report.tables import formatted, tables
 from visual_tracker.evaluation.summary import Outcome
-from visual_tracker.evaluation.tracker_options import TrackerChoice, as_parameter_file
+from visual_tracker.evaluation.tracker_options import TrackerChoice
 
 
-def render_report(
-    summary: dict[str, Any], outcomes: Sequence[Outcome], choices: Sequence[TrackerChoice], config: Mapping[str, str]
-) -> str:
-    """`choices` are the trackers that were run, as against saved boxes, and `config` is what they were run with."""
+def render_report(summary: dict[str, Any], outcomes: Sequence[Outcome], choices: Sequence[TrackerChoice]) -> str:
+    """`choices` are the trackers that were run, as against saved boxes."""
     by_label = {choice.label: choice for choice in choices}
     offered = next((by_label[label] for label in summary["trackers"] if label in by_label), None)
     environment = jinja2.Environment(
@@ -38,7 +37,7 @@ def render_report(
         glossary=glossary(summary["protocol"]),
         date=f"{datetime.datetime.now().astimezone():%Y-%m-%d %H:%M %Z}",
         offered=offered,
-        parameter_file=offered and as_parameter_file(offered, config),
+        parameter_file=offered and as_parameter_file(offered),
         charts=charts,
         metrics=metrics,
     )

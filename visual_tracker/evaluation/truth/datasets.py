@@ -20,20 +20,10 @@ from visual_tracker.media.sources.folders import image_files
 from visual_tracker.trackers.settings import unknown_name
 
 TABLE_SUFFIXES = (".txt", ".csv", ".tsv", ".xml")
-_VIDEO_SUFFIXES: tuple[str, ...] = (
-    ".mp4",
-    ".avi",
-    ".mkv",
-    ".mov",
-    ".mpg",
-    ".mpeg",
-    ".webm",
-    ".m4v",
-    ".ts",
-    ".mts",
-    ".m2ts",
+_VIDEO_SUFFIXES = (
+    *(".mp4", ".avi", ".mkv", ".mov", ".mpg", ".mpeg", ".webm", ".m4v", ".ts", ".mts", ".m2ts"),
+    *(".wmv", ".flv", ".ogv", ".3gp", ".mxf", ".h264", ".h265", ".hevc", ".mjpeg", ".mjpg", ".y4m"),
 )
-_VIDEO_SUFFIXES += (".wmv", ".flv", ".ogv", ".3gp", ".mxf", ".h264", ".h265", ".hevc", ".mjpeg", ".mjpg", ".y4m")
 _IMAGE_FOLDERS = ("img", "img1", "color")
 _TRUTH_NAME = re.compile(
     r"(?:ground_?truth(?:_rect)?|gt)(?:\.(\d+))?\.(?:txt|csv|tsv|xml)|annotations\.xml", re.IGNORECASE

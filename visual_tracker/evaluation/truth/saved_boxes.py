@@ -8,7 +8,7 @@ from urllib.parse import quote
 from visual_tracker.evaluation.following import Trace
 from visual_tracker.evaluation.truth.datasets import TABLE_SUFFIXES
 from visual_tracker.media.bags.reader import is_bag
-from visual_tracker.stamps import SECOND
+from visual_tracker.stamps import as_seconds
 from visual_tracker.trackers import State
 
 _EXPERIMENTS = (".", "unsupervised", "longterm", "baseline")
@@ -36,7 +36,7 @@ def path_for(folder: Path, label: str, sequence: str) -> Path:
 
 def write_trace(path: Path, trace: Trace) -> None:
     rows = (
-        f"{row['frame']},{row['stamp_ns'] / SECOND:.6f},{','.join(map(str, row['box'].tolist()))},"
+        f"{row['frame']},{as_seconds(int(row['stamp_ns']))},{','.join(map(str, row['box'].tolist()))},"
         f"{State(row['state']).name},{row['confidence']}\n"
         for row in trace.records
     )

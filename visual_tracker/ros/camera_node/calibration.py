@@ -10,9 +10,8 @@ from typing import Any
 from sensor_msgs.msg import CameraInfo
 
 from visual_tracker.ros.camera_node.calibration_files import FORMS, read_fields
+from visual_tracker.targets.geometry.lens import FISHEYE_MODELS, PINHOLE_MODELS, model_name
 
-_PINHOLE_NAMES = ("plumb_bob", "rational_polynomial", "radtan", "radial-tangential", "brown conrady", "pinhole")
-_FISHEYE_NAMES = ("equidistant", "equi", "fisheye")
 _IDENTITY = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]
 _MAX_FILE_BYTES = 1_000_000
 """OpenCV's samples save every corner that they found."""
@@ -77,13 +76,13 @@ def _distortion(fields: dict[str, Any]) -> tuple[str, list[float]]:
     """The model under the name that ROS gives it, and its coefficients."""
     # Some releases of camera_calibration wrote camera_model, and OpenCV's sample writes fisheye_model.
     flagged = {"0": "plumb_bob", "1": "equidistant"}.get(str(fields.get("fisheye_model")).strip())
-    name = str(fields.get("distortion_model") or fields.get("camera_model") or flagged or "").strip().lower()
+    name = model_name(str(fields.get("distortion_model") or fields.get("camera_model") or flagged or ""))
     if name == "none":
         return "plumb_bob", [0.0] * 5
-    if name in _FISHEYE_NAMES:
+    if name in FISHEYE_MODELS:
         return "equidistant", _numbers(fields, "distortion_coefficients", 4)
-    if name and name not in _PINHOLE_NAMES:
-        raise ValueError(f"distortion_model must be one of {', '.join(_PINHOLE_NAMES + _FISHEYE_NAMES)}; got {name!r}")
+    if name and name not in PINHOLE_MODELS:
+        raise ValueError(f"distortion_model must be one of {', '.join(PINHOLE_MODELS + FISHEYE_MODELS)}; got {name!r}")
     d = _numbers(fields, "distortion_coefficients", 4, 5, 8, 12, 14)
     if not name and len(d) == 4 and any(d):
         raise ValueError("four coefficients may be a fisheye's; give a YAML whose distortion_model says which they are")

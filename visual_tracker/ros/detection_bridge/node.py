@@ -16,6 +16,7 @@ from visual_tracker.ros.common.selection_settings import BridgeSettings
 from visual_tracker.ros.common.subscriptions import POLL_PERIOD, STEADY_CLOCK, MatchedSubscription
 from visual_tracker.ros.common.tracker_client import TrackerClient
 from visual_tracker.srv import SetTarget
+from visual_tracker.targets.messages import primary_target
 
 try:
     from vision_msgs.msg import Detection2DArray
@@ -55,9 +56,8 @@ class DetectionBridge(Node):
     def _on_targets(self, boxes: TargetBoxArray) -> None:
         # A target that somebody else has chosen is not replaced, even if it is lost when this node starts.
         self._boxes = boxes
-        for target in boxes.targets:
-            if target.id == boxes.primary_id and (target.state != TargetBox.LOST or math.isinf(self._seen_at)):
-                self._seen_at = time.monotonic()
+        if self._is_seen() or (primary_target(boxes) and math.isinf(self._seen_at)):
+            self._seen_at = time.monotonic()
         self._mirror.publish(as_detections(boxes, self._classes))
 
     def _wants_target(self) -> bool:
@@ -67,10 +67,8 @@ class DetectionBridge(Node):
         return settings.anyone and not self._is_seen() and unseen_for >= max(settings.reselect_after, SETTLING)
 
     def _is_seen(self) -> bool:
-        boxes = self._boxes
-        return bool(
-            boxes and any(each.id == boxes.primary_id and each.state != TargetBox.LOST for each in boxes.targets)
-        )
+        primary = self._boxes and primary_target(self._boxes)
+        return bool(primary and primary.state != TargetBox.LOST)
 
     def _awaited(self) -> str:
         settings, boxes = self._settings.current, self._boxes

@@ -18,7 +18,7 @@ from visual_tracker.ros.tracker_node.session import TrackerSession
 from visual_tracker.ros.tracker_node.settings import NodeSettings
 from visual_tracker.ros.tracker_node.target_files import TargetServices, left_in
 from visual_tracker.srv import RemoveTarget, SetTarget
-from visual_tracker.stamps import SECOND
+from visual_tracker.stamps import nanoseconds
 from visual_tracker.targets import TargetSet
 from visual_tracker.threads import limit_opencv_threads
 
@@ -30,8 +30,7 @@ class TrackerNode(LifecycleNode):
         self._settings = NodeParameters(self, NodeSettings, None, self._on_change)
         settings = self._settings.current
         self._targets = TargetSet(settings.tracker, settings.tracker_settings, self._on_fault)
-        self._targets.max_targets, self._targets.freeze_after = settings.max_targets, settings.freeze_after
-        self._targets.detection_class = settings.detection_class
+        settings.set_up_targets(self._targets)
         left_in(settings.target_file)  # A file that cannot be used stops the node now, with its cause.
         self._outputs = TrackerOutputs(self)
         self._diagnostics = diagnostics.Diagnostics(self)
@@ -94,8 +93,7 @@ class TrackerNode(LifecycleNode):
     def _set_target(self, request: SetTarget.Request, response: SetTarget.Response) -> SetTarget.Response:
         box = request.x, request.y, request.width, request.height
         try:
-            stamp_ns = request.stamp.sec * SECOND + request.stamp.nanosec
-            response.id = self._active_session().select(box, stamp_ns, request.add)
+            response.id = self._active_session().select(box, nanoseconds(request.stamp), request.add)
             response.success, response.message = True, f"following target {response.id}"
         except ValueError as error:
             response.message = str(error)
@@ -123,8 +121,7 @@ class TrackerNode(LifecycleNode):
                 if is_new_tracker:
                     self._targets.use_tracker(old.tracker, old.tracker_settings)
                 raise
-        self._targets.max_targets, self._targets.freeze_after = new.max_targets, new.freeze_after
-        self._targets.detection_class = new.detection_class
+        new.set_up_targets(self._targets)
         if self._session:
             self._session.apply(new)
 

@@ -48,8 +48,8 @@ class TrackerSession:
     ) -> None:
         self._node, self._settings, self._targets = node, settings, targets
         self._outputs, self._diagnostics = outputs, diagnostics
-        self.geometry = Geometry(settings.target_height, settings.depth_tolerance, settings.depth_is_aligned)
-        self.geometry.world.frame = settings.world_frame
+        self.geometry = Geometry()
+        settings.set_up_geometry(self.geometry)
         self._transforms = TransformListener(node, self.geometry.world.transforms)
         self._file = TargetFile(node, settings.target_file, targets)
         self._decoder = ImageDecoder(settings.intensity_range)
@@ -67,8 +67,7 @@ class TrackerSession:
 
     def apply(self, settings: NodeSettings) -> None:
         old, self._settings = self._settings, settings
-        self.geometry.target_height, self.geometry.depth_tolerance = settings.target_height, settings.depth_tolerance
-        self.geometry.depth_is_aligned, self.geometry.world.frame = settings.depth_is_aligned, settings.world_frame
+        settings.set_up_geometry(self.geometry)
         if settings.frame_timeout != old.frame_timeout:
             self._watchdog.timer_period_ns = round(settings.frame_timeout * SECOND)
             if self._newest:

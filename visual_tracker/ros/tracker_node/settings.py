@@ -6,7 +6,7 @@ import dataclasses
 
 from visual_tracker.media.decoding import ImageDecoder
 from visual_tracker.targets.settings import TrackingSettings
-from visual_tracker.targets.target_set import MAX_TARGETS
+from visual_tracker.targets.target_set import MAX_TARGETS, TargetSet
 from visual_tracker.trackers.settings import setting
 
 
@@ -39,3 +39,7 @@ class NodeSettings(TrackingSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         ImageDecoder(self.intensity_range)
+
+    def set_up_targets(self, targets: TargetSet) -> None:
+        super().set_up_targets(targets)
+        targets.max_targets = self.max_targets

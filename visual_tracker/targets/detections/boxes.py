@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from visual_tracker.trackers.context import MAX_COORDINATE
 from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.boxes import MIN_SIDE, Box
-
-MAX_COORDINATE = 1e6
 
 
 class Detections(NamedTuple):

@@ -10,16 +10,13 @@ import numpy as np
 
 from visual_tracker.stamps import SECOND
 from visual_tracker.targets.detections.boxes import Detections
+from visual_tracker.targets.detections.class_vote import ClassVote
 from visual_tracker.targets.stream.history import MAX_FRAMES, STAND_IN, PastFrame
 from visual_tracker.trackers import Result
 from visual_tracker.vision.arrays import Array
-from visual_tracker.vision.boxes import overlap
 
 LATEST = SECOND
 MAX_BOXES, MAX_WAITING = 64, 8
-MATCH_ABOVE = 0.3
-"""Overlap with the target. It is low, because a box that was drawn by hand is often roomy."""
-VOTE_FADING, FORGOTTEN_BELOW = 0.95, 0.01
 
 
 class Seen(NamedTuple):
@@ -32,7 +29,7 @@ class DetectionFeed:
     def __init__(self) -> None:
         self._seen: collections.deque[Seen] = collections.deque(maxlen=MAX_FRAMES)
         self._waiting: collections.deque[tuple[int, Detections]] = collections.deque(maxlen=MAX_WAITING)
-        self._votes: dict[str, float] = {}
+        self._class = ClassVote()
 
     def note(self, frame: PastFrame, result: Result) -> None:
         self._seen.append(Seen(frame.stamp_ns, frame.time_ns, result))
@@ -59,8 +56,9 @@ class DetectionFeed:
             seen = self._nearest(stamp_ns)
             if not seen:
                 continue
-            self._vote(detections, seen.result)
-            wanted = given_class or max(self._votes, key=self._votes.__getitem__, default=None)
+            if seen.result.found:
+                self._class.cast(detections, seen.result.box)
+            wanted = given_class or self._class.winner
             if wanted is not None:
                 detections = detections.only(np.isin(detections.classes, (wanted, "")))
             elif not takes_any_class:
@@ -74,10 +72,3 @@ class DetectionFeed:
         nearest = min(self._seen, key=lambda seen: abs(seen.stamp_ns - stamp_ns))
         is_unique = sum(seen.stamp_ns == nearest.stamp_ns for seen in self._seen) == 1
         return nearest if is_unique and abs(nearest.stamp_ns - stamp_ns) <= STAND_IN else None
-
-    def _vote(self, detections: Detections, result: Result) -> None:
-        overlaps = overlap(detections.boxes[:, :4], result.box)
-        if result.found and overlaps.max(initial=0) > MATCH_ABOVE:
-            name = detections.classes[overlaps.argmax()]
-            self._votes = {each: VOTE_FADING * votes for each, votes in self._votes.items() if votes > FORGOTTEN_BELOW}
-            self._votes[name] = self._votes.get(name, 0.0) + float(overlaps.max())

@@ -10,10 +10,10 @@ import numpy as np
 
 from visual_tracker.vision.arrays import Array
 
-PINHOLE_MODELS = ("plumb_bob", "rational_polynomial", "brown_conrady")
+PINHOLE_MODELS = ("plumb_bob", "rational_polynomial", "brown_conrady", "radtan", "radial_tangential", "pinhole")
 """All are OpenCV's, with up to 14 coefficients. Drivers differ in the name, and in how many they give under it."""
 
-FISHEYE_MODELS = ("equidistant", "fisheye", "kannala_brandt4")
+FISHEYE_MODELS = ("equidistant", "equi", "fisheye", "kannala_brandt4")
 
 CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 100, 1e-4)
 """OpenCV's default of five steps leaves a degree of error in the corners of a wide lens."""
@@ -41,6 +41,11 @@ _ANGLES = np.linspace(0, math.atan(MAX_SLOPE), 400)
 _undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # OpenCV 5 merged the two.
 
 
+def model_name(text: str) -> str:
+    """As PINHOLE_MODELS and FISHEYE_MODELS spell it."""
+    return text.strip().lower().replace(" ", "_").replace("-", "_")
+
+
 class Camera:
     def __init__(self, info: Any, rectified: bool = False) -> None:
         """`info` is rclpy's or rosbags', of ROS 2 or ROS 1. ValueError says why it cannot be used."""
@@ -48,7 +53,7 @@ class Camera:
         self._matrix = p.reshape(3, 4)[:, :3].copy() if rectified and p[0] else k.reshape(3, 3)
         if not (np.isfinite([*k, *d, *p]).all() and k[0] > 0 and self._matrix[0, 0] > 0 and self._matrix[1, 1] > 0):
             raise ValueError("camera_info holds no calibration: its focal length is 0, or a number is not finite")
-        model = info.distortion_model.lower().replace(" ", "_").replace("-", "_")
+        model = model_name(info.distortion_model)
         self._fisheye = not rectified and model in FISHEYE_MODELS
         self._distortion = np.zeros(4 if self._fisheye else 14)
         if not rectified and d.any():

@@ -19,7 +19,7 @@ from visual_tracker.targets.geometry.registration import registered
 from visual_tracker.targets.geometry.transforms import UnlinkedError
 from visual_tracker.targets.geometry.world import World
 from visual_tracker.targets.geometry.world_track import Observation
-from visual_tracker.targets.snapshot import Forecast, Place, Sighting, Snapshot
+from visual_tracker.targets.snapshot import Forecast, Place, Sighting, Snapshot, bearing
 from visual_tracker.vision.arrays import Array
 
 DEPTH_TOLERANCE = 0.1
@@ -149,7 +149,7 @@ class Geometry:
         motion = np.outer((0, RATE_STEP), np.nan_to_num(target.velocity)) + box.centre
         rays = camera.rays(np.concatenate([outline, motion]), *size)
         x, y, ray_width, ray_height = _extent(rays[:-2].reshape(OUTLINE.shape))
-        rates = np.subtract(_bearing(*rays[-1]), _bearing(*rays[-2])) / RATE_STEP
+        rates = np.subtract(bearing(*rays[-1]), bearing(*rays[-2])) / RATE_STEP
         yaw_rate, pitch_rate = target.velocity if math.isnan(target.velocity[0]) else rates.tolist()
         reading = Reading()
         if target.claimed and np.isnan(rays).any():
@@ -164,7 +164,7 @@ class Geometry:
         if (self._depths.has_begun and depth is None) or not z < FARTHEST:
             z = math.nan
         self.problem = self.problem or reading.problem
-        place = Place(*_bearing(x, y), yaw_rate, pitch_rate, z * math.hypot(x, y, 1), (z * x, z * y, z))
+        place = Place(*bearing(x, y), yaw_rate, pitch_rate, z * math.hypot(x, y, 1), (z * x, z * y, z))
         seen = Observation((abs(ray_width), ray_height), reading.is_from_depth, on_floor)
         if depth and reading.is_from_depth:
             seen = seen._replace(depth_near=functools.partial(depth_near, depth.metres, depth.box_of(target, snapshot)))
@@ -179,8 +179,3 @@ def _extent(edges: Array) -> tuple[float, float, float, float]:
     # A pointed target is taller than that, but no taller than its box is on the upright through its centre.
     tallest = np.interp(x, *edges[3].T) - np.interp(x, *edges[2].T)
     return x, y, float(right - left), float(np.maximum(bottom - top, tallest / LONGEST_RANGE))
-
-
-def _bearing(x: float, y: float) -> tuple[float, float]:
-    """Yaw, then pitch, that turn the optical axis onto the ray (x, y, 1)."""
-    return -math.atan(x), math.atan2(y, math.hypot(x, 1))

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from visual_tracker.stamps import SECOND
+from visual_tracker.stamps import SECOND, nanoseconds
 from visual_tracker.vision.arrays import Array
 
 KEPT = 5 * SECOND
@@ -53,7 +53,7 @@ class TransformBuffer:
                 self._links[child][parent] = _Link(f"the transform from {parent} to {child}")
             stamp, move, turn = entry.header.stamp, entry.transform.translation, entry.transform.rotation
             sample = move.x, move.y, move.z, turn.x, turn.y, turn.z, turn.w
-            self._links[child][parent].add(None if static else stamp.sec * SECOND + stamp.nanosec, sample)
+            self._links[child][parent].add(None if static else nanoseconds(stamp), sample)
 
     def lookup(self, target: str, source: str, stamp_ns: int) -> Array:
         """The 4×4 matrix that takes points from `source` to `target` at a stamp. ValueError says why there is none."""

@@ -12,7 +12,7 @@ import numpy as np
 from visual_tracker.stamps import SECOND
 from visual_tracker.targets.geometry.motion_filter import Measurement, MotionFilter
 from visual_tracker.targets.geometry.transforms import transformed, untransformed
-from visual_tracker.targets.snapshot import UNKNOWN_POINT, Place, Sighting, WorldState
+from visual_tracker.targets.snapshot import UNKNOWN_POINT, Place, Sighting, WorldState, bearing
 from visual_tracker.trackers import State
 from visual_tracker.vision.arrays import Array
 
@@ -147,8 +147,7 @@ class WorldTrack:
         """A lost target's bearing is that of where it should be, even behind the camera."""
         if (expected := self.expected(stamp_ns)) is None:
             return target
-        x, y, z = untransformed(camera, expected).tolist()
-        return replace(target, place=Place(-math.atan2(x, z), math.atan2(y, math.hypot(x, z))))
+        return replace(target, place=Place(*bearing(*untransformed(camera, expected))))
 
 
 def _measurement(target: Sighting, seen: Observation, camera: Array, depth: float, doubt: float = 1.0) -> Measurement:

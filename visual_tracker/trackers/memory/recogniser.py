@@ -15,7 +15,7 @@ from visual_tracker.appearance.layouts import colour_layouts
 from visual_tracker.trackers.memory.saved_target import Picture
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box, overlap
-from visual_tracker.vision.patches import cut, grey, in_colour
+from visual_tracker.vision.patches import cut, grey, in_colour, is_grey
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
@@ -63,7 +63,7 @@ class Candidate(NamedTuple):
 class Recogniser:
     def __init__(self, pictures: Sequence[Picture], frame: Image) -> None:
         """`frame` is of the new stream. It lends its colours to pictures that have no surroundings."""
-        self._is_grey = frame.ndim == 2 or _is_grey(pictures[-1].image)
+        self._is_grey = frame.ndim == 2 or is_grey(pictures[-1].image, GREY_BELOW)
         """Then both are compared in grey, or whatever lacks colour would stand out as the target."""
         if self._is_grey:
             pictures, frame = [Picture(grey(each.image), each.box) for each in pictures], grey(frame)
@@ -139,10 +139,6 @@ class Recogniser:
 def _closeness(layouts: Array, known: Array, least: float = 0.0) -> Array:
     """To the nearest known layout. The logarithm spreads out the cosines near 1, where people differ."""
     return -np.log(1.02 - (layouts @ known.T).max(1, initial=least))
-
-
-def _is_grey(image: Image) -> bool:
-    return image.ndim == 2 or np.ptp(image, axis=2).mean() < GREY_BELOW
 
 
 def _surrounded(picture: Picture, backdrop: Image) -> Picture:
