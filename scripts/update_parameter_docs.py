@@ -1,5 +1,6 @@
 """Writes the tables of docs/parameters.md from the code."""
 
+import collections
 import json
 from pathlib import Path
 
@@ -19,15 +20,35 @@ OTHER_NODES = {
 }
 
 
-def table(title, settings_type):
-    rows = [f"\n{title}\n", "| Name | Default | Allowed | Meaning |", "|---|---|---|---|"]
-    for entry in settings_type.describe():
-        allowed = ", ".join(f"`{choice}`" for choice in entry.choices)
-        if entry.limits:
-            allowed = "{:g} to {:g}".format(*entry.limits)
-        meaning = entry.description.replace("|", r"\|")
-        rows.append(f"| `{entry.name}` | `{json.dumps(entry.default)}` | {allowed} | {meaning} |")
-    return "\n".join(rows) + "\n"
+def row(entry, *more):
+    allowed = (
+        "{:.10g} to {:.10g}".format(*entry.limits) if entry.limits else ", ".join(f"`{each}`" for each in entry.choices)
+    )
+    default = f"`{json.dumps(entry.default)}`" + (f" ({allowed})" if allowed else "")
+    return f"| {' | '.join([f'`{entry.name}`', default, entry.description.replace('|', '&#124;'), *more])} |"
+
+
+def table(title, rows, *more):
+    headings = ["Name", "Default (allowed)", "Meaning", *more]
+    return "\n".join([f"\n{title}\n", f"| {' | '.join(headings)} |", "|---" * len(headings) + "|", *rows, ""])
+
+
+def tracker_tables():
+    """A setting that several trackers have alike stands once."""
+    owners = collections.defaultdict(list)
+    for name in TRACKER_NAMES:
+        for entry in tracker_type(name).settings_type.describe():
+            owners[entry].append(name)
+    shared = [row(entry, listed(names)) for entry, names in owners.items() if len(names) > 1]
+    yield table("## Tracker settings", shared, "Trackers")
+    for name in TRACKER_NAMES:
+        if own := [row(entry) for entry, names in owners.items() if names == [name]]:
+            yield table(f"### {name}", own)
+
+
+def listed(names):
+    others = [name for name in TRACKER_NAMES if name not in names]
+    return f"All but {', '.join(others)}" if 0 < len(others) < len(names) else ", ".join(names)
 
 
 def updated_page():
@@ -35,10 +56,9 @@ def updated_page():
         [
             PAGE.read_text(encoding="utf-8").partition(MARK)[0],
             MARK,
-            table("## tracker_node", NodeSettings),
-            "\n## Tracker settings\n",
-            *(table(f"### {name}", tracker_type(name).settings_type) for name in TRACKER_NAMES),
-            *(table(f"## {name}", settings_type) for name, settings_type in OTHER_NODES.items()),
+            table("## tracker_node", map(row, NodeSettings.describe())),
+            *tracker_tables(),
+            *(table(f"## {name}", map(row, settings_type.describe())) for name, settings_type in OTHER_NODES.items()),
         ]
     )
 

@@ -127,7 +127,6 @@ def from_opencv(suffix=".yml", d=D, **more):
         *((from_opencv(suffix), "plumb_bob", D) for suffix in (".yml", ".xml", ".json")),
         (from_opencv(d=D[:4], fisheye_model=1), "equidistant", D[:4]),
         (from_opencv(d=D[:4], camera_model="equidistant"), "equidistant", D[:4]),
-        (from_opencv(d=D[:4], distortion_model="Kannala Brandt4"), "equidistant", D[:4]),
         (from_opencv(d=(D * 3)[:14], distortion_model="plumb_bob"), "rational_polynomial", (D * 3)[:14]),
         (INI, "plumb_bob", D),
         (KALIBR, "plumb_bob", [*D[:4], 0]),
@@ -158,3 +157,8 @@ def test_other_tools_files_give_the_same_lens(tmp_path, text, model, d, encoding
 def test_a_file_that_could_be_misread_is_refused(tmp_path, text, cause):
     with pytest.raises(ValueError, match=cause):
         read(tmp_path, text)
+
+
+def test_a_model_may_have_any_name_that_the_tracker_reads(tmp_path):
+    (tmp_path / "lens.yaml").write_text(KALIBR.replace("radtan", "Kannala Brandt4"))
+    assert read_calibration(str(tmp_path / "lens.yaml")).distortion_model == "equidistant"
