@@ -14,6 +14,7 @@ from visual_tracker.ros.common.parameters import ROS_OWN
 from visual_tracker.ros.tracker_node.settings import NodeSettings
 from visual_tracker.targets import TargetSet
 from visual_tracker.trackers import DEFAULT_TRACKER, TRACKER_NAMES
+from visual_tracker.trackers.registry import BASELINES
 
 SHIPPED = SHARE / "config" / "tracker.yaml"
 
@@ -83,7 +84,7 @@ def test_a_list_of_integers_and_floats_is_explained_in_one_line(graph, in_file):
 
 def test_the_tracker_and_its_settings_change_without_losing_the_target(graph):
     rig, index = Rig(graph, ON_START), 0
-    ours = [name for name in TRACKER_NAMES if not name.startswith("opencv")]
+    ours = [name for name in TRACKER_NAMES if name not in BASELINES]
     for name, value in [("kcf.window", 3), *(("tracker", name) for name in ours)]:
         assert rig.set(name, value).successful
         assert value_of(graph, name) == value
