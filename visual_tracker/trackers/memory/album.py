@@ -53,7 +53,8 @@ class Album:
     def __init__(self, target: SavedTarget) -> None:
         self.target = target
         """It is replaced, never changed, so another thread may write it to a file."""
-        self._time = self._next_at = 0.0
+        self._kept = target.pictures
+        self._time, self._next_at = 0.0, RENEW_EVERY[0]
         self._on_probation: collections.deque[tuple[float, StoredPicture]] = collections.deque()
         self._thumbnails: list[Array] = []
 
@@ -68,21 +69,26 @@ class Album:
             if min(box.width, box.height) >= MIN_SIDE:
                 self._on_probation.append((self._time + PROBATION, picture_of(image, box)))
                 self._next_at = self._time + float(np.clip(self._time / KEPT, *RENEW_EVERY))
+        # The newest picture is the best guide after a restart, so it is saved while on probation, and then withdrawn
+        # if it fails.
+        pictures = (*self._kept, self._on_probation[-1][1]) if self._on_probation else self._kept
+        if pictures != self.target.pictures:
+            self.target = self.target._replace(pictures=pictures)
 
     def _keep(self, newest: StoredPicture) -> None:
         """The first and the newest stay. The one most like another goes if it adds little, or to make room."""
-        pictures = [*self.target.pictures, newest]
+        pictures = [*self._kept, newest]
         self._thumbnails += [_thumbnail(picture.opened()) for picture in pictures[len(self._thumbnails) :]]
         while len(pictures) > 2:
             thumbnails = np.array(self._thumbnails, np.float32)
             differences = abs(thumbnails[:, None] - thumbnails).mean(2)
             np.fill_diagonal(differences, np.inf)
             novelties = differences[1:-1].min(1)
-            if len(pictures) <= KEPT and novelties.min() > SAME_WITHIN:
+            if len(pictures) < KEPT and novelties.min() > SAME_WITHIN:
                 break
             spare = 1 + int(novelties.argmin())
             del pictures[spare], self._thumbnails[spare]
-        self.target = self.target._replace(pictures=tuple(pictures))
+        self._kept = tuple(pictures)
 
 
 def _is_sure(result: Result) -> bool:
