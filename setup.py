@@ -24,6 +24,7 @@ setup(
     packages=find_packages(include=["visual_tracker*"]),
     package_data={
         "visual_tracker.cli": ["package_manifest.xml"],  # a link to package.xml, for the version
+        "visual_tracker.trackers.memory": ["weights.json"],
         "visual_tracker.trackers.monitor": ["weights.json"],
         "visual_tracker.media": ["definitions/*.msg"],  # a link to msg/, for the bag writer
         "visual_tracker.evaluation.report": ["*.html"],

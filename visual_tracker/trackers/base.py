@@ -161,7 +161,9 @@ class Tracker(abc.ABC, Generic[SomeSettings]):
         if result.found:
             with contextlib.suppress(ValueError):  # A tracker may refuse a box at the edge; a later frame will do.
                 self._start_stream(image, self._inside(image, result.box), stamp)
-                memory.end_search()
+                for view in memory.end_search():
+                    if self._monitor:
+                        self._monitor.recall(*view)
                 return result
         return Result(result.box, State.LOST, 0.0)
 

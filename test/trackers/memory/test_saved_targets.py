@@ -10,7 +10,8 @@ import pytest
 from support.photo_stage import START, render, swaying
 from visual_tracker.trackers import TRACKER_NAMES, State, create_tracker
 from visual_tracker.trackers.memory.album import KEPT
-from visual_tracker.trackers.memory.saved_target import MAX_BYTES, read_target
+from visual_tracker.trackers.memory.memory import chosen_target
+from visual_tracker.trackers.memory.saved_target import MAX_BYTES, SavedTarget, read_target
 from visual_tracker.vision.boxes import Box, overlap
 
 FORMAT_1 = Path(__file__).with_name("format_1.target")
@@ -89,6 +90,21 @@ def test_a_few_pictures_are_kept_and_all_are_of_the_target():
         x, y, width, height = map(round, box)
         shown = cv2.resize(image[y : y + height, x : x + width], crop().shape[1::-1])
         assert np.corrcoef(shown.ravel(), crop().ravel())[0, 1] > 0.7
+
+
+def test_once_found_it_is_known_after_a_loss_by_its_other_saved_views():
+    recoloured = render(START)
+    x, y, width, height = map(round, START)
+    recoloured[y : y + height, x : x + width] = crop()[..., ::-1]
+    first, other = (chosen_target(image, START).pictures[0] for image in (render(START), recoloured))
+    confidences = []
+    for views in ((first,), (other, first)):
+        tracker = create_tracker()
+        tracker.recall(SavedTarget(views))
+        assert overlap(first_claim(tracker, render(START)), START) > 0.6
+        assert first_claim(tracker, render(None), 10) is None
+        confidences.append(sum(tracker.update(recoloured).confidence for _ in range(10)))
+    assert confidences[1] > confidences[0] + 1, confidences
 
 
 def rewritten(path, index=lambda index: index, picture=lambda content: content):

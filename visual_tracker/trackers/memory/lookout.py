@@ -1,126 +1,132 @@
 """Looks for a saved target in a new stream, at every place and size, at a fixed cost for each frame.
 
-Filters propose places, a tile at a time. The best is followed and its box refined from frame to frame, and it is the
-target once it has looked so for several frames, and clearly more so than anything else in view.
+A sweep of tiles proposes places. Two candidates are followed from frame to frame, and their boxes refined: the leader,
+and a challenger that gets a few frames to beat it. The leader is the target once its evidence has stayed high, and
+clearly above that of anything else in view.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
-import numpy as np
-
-from visual_tracker.trackers.memory.recogniser import Candidate, Recogniser
+from visual_tracker.trackers.memory.recogniser import Recogniser, Sighting
 from visual_tracker.trackers.memory.saved_target import SavedTarget
-from visual_tracker.trackers.monitor.search import tiling
+from visual_tracker.trackers.memory.sweep import Sweep
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import Box, overlap
 from visual_tracker.vision.poses import Pose
 
-TILES_A_FRAME, PLACES = 2, 3
-SIZE_STEP = 0.3
-"""Between the logarithms of the sizes that are searched."""
-SMALLEST_SIDE, SMALLEST_SHARE = 12.0, 0.02
-"""Pixels, and of the frame's side."""
-SIZE_FAIRNESS = 0.6
-"""At 1 each size would get the same time, and at 0 each tile; small sizes have far more tiles."""
-LEAST_VISIBLE = 0.6
-NUDGE, RESIZE, FIRST_STEPS = 0.07, 0.1, 2
-MAX_WIDENING = 0.65
-"""Logarithm of the most by which a candidate's proportions may differ from the target's."""
-FRAMES_TO_VERIFY = 3
-FIRST_DOUBT, DOUBT_FRAMES = 3.0, 6.0
-"""Until most tiles have been seen, something better may be in one of them."""
+SAME_ABOVE = 0.55
+"""The overlap of two boxes on one thing. Below it, one may be a part and the other the whole."""
+WAITING, STALING = 4, 0.5
+"""Proposals that wait for a turn as the challenger, and the evidence that they lose with each frame."""
+HOPELESS_BELOW = -5.0
+"""Evidence of a proposal that is not worth the cost of a turn."""
+TRIAL_FRAMES, TRIAL_WITHIN = 3, 2.5
+"""A challenger's frames, and the evidence by which it may trail the leader after the first."""
+SMOOTHING = 0.4
+"""The newest frame's share in a belief."""
+SETTLED_WITHIN = 0.5
+FRAMES_TO_VERIFY, TAKE_ABOVE = 3, 0.0
+UNSEEN_DOUBT = 3.0
+"""More evidence that it takes while something better may be in a tile that has not been searched."""
 WARINESS, WARY_FRAMES = 0.4, 150
 """The bar rises with the logarithm of the wait, since each passer-by is another chance of a false match."""
-LEAD, RIVAL_FADING = 1.0, 0.03
-"""Evidence: by which the candidate must beat anything else, and that such a rival loses with each frame."""
+LEAD, RIVAL_FADING = 1.5, 0.03
+"""Evidence: by which the leader must beat anything else, and that such a rival loses with each frame."""
+
+
+class Candidate(NamedTuple):
+    sighting: Sighting
+    frames: int
+    belief: float
+    """The running mean of its evidence."""
+    before: Sighting
+
+    @property
+    def box(self) -> Box:
+        return self.sighting.pose.box
+
+    @property
+    def is_settled(self) -> bool:
+        """False while its box still gains by changing size. A box that is too small makes the range too long."""
+        is_resized = self.sighting.pose.reshaping(self.before.pose) > 0.01
+        return not is_resized or self.sighting.evidence < self.before.evidence + SETTLED_WITHIN
 
 
 class Lookout:
     def __init__(self, target: SavedTarget, frame: Image) -> None:
-        self._recogniser = Recogniser([picture.opened() for picture in target.pictures], frame)
-        self._size = frame.shape[1], frame.shape[0]
-        self._lay_tiles()
-        self.guess = self._tiles[len(self._tiles) // 2][0].at(self._size[0] / 2, self._size[1] / 2).box
+        self.recogniser = recogniser = Recogniser([picture.opened() for picture in target.pictures], frame)
+        height, width = frame.shape[:2]
+        self._sweep = Sweep(recogniser.shape, recogniser.correlation.window.target, width, height)
+        self.guess = Pose(recogniser.shape).at(width / 2, height / 2).box.clipped(width, height)
         """A box to report meanwhile."""
-        self._candidate: Candidate | None = None
-        self._offered: list[Pose] = []
+        self.candidates: list[Candidate] = []
+        """Those of the last frame, the leader first."""
+        self._waiting: list[Sighting] = []
+        self._offered: Sequence[Box] = ()
         self._rival = -math.inf
-        self._frames = self._convincing = 0
+        self._frames = 0
 
     def offer(self, boxes: Sequence[Box]) -> None:
         """A detector's boxes, which are looked at in the next frame."""
-        self._offered = [Pose(box) for box in boxes]
+        self._offered = boxes
 
     def look(self, image: Image) -> Box | None:
         """The target's box, if it has been verified in this frame."""
-        self._recogniser.show(image)
+        self.recogniser.show(image)
         self._frames += 1
         self._rival -= RIVAL_FADING
-        followed = self._candidate and self._followed(self._candidate.pose)
-        places = [pose for _ in range(TILES_A_FRAME) for pose in self._next_places()] + self._offered
-        self._offered = []
-        found = self._best([pose for pose in places if not followed or overlap(pose.box, followed.pose.box) < 0.5])
-        found = found and self._recogniser.examine(self._refined(found, FIRST_STEPS))
-        ranked = sorted(filter(None, (followed, found)), key=lambda each: -each.evidence)
-        self._candidate = best = ranked[0] if ranked else None
-        if not best:
-            self._convincing = 0
+        candidates = [followed for each in self._survivors() if (followed := self._followed(each))]
+        self._gather_proposals(candidates)
+        if len(candidates) < 2 and self._waiting and (first := self.recogniser.sight(self._waiting.pop(0).pose)):
+            candidates.append(Candidate(first, 1, first.evidence, first))
+        self.candidates = _ranked(candidates)
+        if not candidates:
             return None
-        if len(ranked) > 1 and not overlap(best.pose.box, ranked[1].pose.box):
-            self._rival = max(self._rival, ranked[1].evidence)
-            self._convincing *= best is followed
-        doubt = FIRST_DOUBT * math.exp(-self._frames / DOUBT_FRAMES) + WARINESS * math.log1p(self._frames / WARY_FRAMES)
-        bar = max(doubt, self._rival + LEAD)
-        self._convincing = self._convincing + 1 if best.evidence > bar else 0
-        return best.pose.box if self._convincing >= FRAMES_TO_VERIFY else None
+        leader, *others = self.candidates
+        self._rival = max([self._rival, *(each.belief for each in others if not overlap(each.box, leader.box))])
+        is_sure = min(leader.belief, leader.sighting.evidence) > self._bar()
+        return leader.box if is_sure and leader.is_settled and leader.frames >= FRAMES_TO_VERIFY else None
 
-    def _followed(self, last: Pose) -> Candidate | None:
-        moved = self._best([last, self._recogniser.correlation.locate(last)[0].pose])
-        return moved and self._recogniser.examine(self._refined(moved, 1))
+    def _bar(self) -> float:
+        doubt = UNSEEN_DOUBT * self._sweep.unseen + WARINESS * math.log1p(self._frames / WARY_FRAMES)
+        return max(TAKE_ABOVE + doubt, self._rival + LEAD)
 
-    def _refined(self, candidate: Candidate, steps: int) -> Candidate:
-        """Some steps uphill, in place, size or proportions."""
-        for _ in range(steps):
-            pose, nearby = candidate.pose, []
-            for sign in (1, -1):
-                nearby += [pose.slid(sign * NUDGE, 0), pose.slid(0, sign * NUDGE)]
-                nearby += [pose.reshaped(sign * RESIZE), pose.reshaped(0, sign * RESIZE)]
-            best = self._best(nearby)
-            if not best or best.evidence <= candidate.evidence:
-                break
-            candidate = best
-        return candidate
+    def _survivors(self) -> list[Candidate]:
+        leader, others = self.candidates[:1], self.candidates[1:]
+        return leader + [
+            each
+            for each in others
+            if each.frames < TRIAL_FRAMES and each.belief > leader[0].belief - TRIAL_WITHIN / each.frames
+        ]
 
-    def _best(self, poses: Sequence[Pose]) -> Candidate | None:
-        possible = [pose for pose in poses if self._is_possible(pose.box)]
-        return max(self._recogniser.judge(possible), key=lambda each: each.evidence) if possible else None
+    def _followed(self, candidate: Candidate) -> Candidate | None:
+        sighting, frames = self.recogniser.sight(candidate.sighting.pose), candidate.frames + 1
+        if not sighting:
+            return None
+        change = max(SMOOTHING, 1 / frames) * (sighting.evidence - candidate.belief)
+        return Candidate(sighting, frames, candidate.belief + change, candidate.sighting)
 
-    def _is_possible(self, box: Box) -> bool:
-        shape = self._recogniser.shape
-        widening = math.log(box.width / box.height * shape.height / shape.width)
-        is_in_view = box.visible_fraction(*self._size) > LEAST_VISIBLE
-        return is_in_view and box.side >= SMALLEST_SIDE / 1.5 and abs(widening) < MAX_WIDENING
+    def _gather_proposals(self, candidates: Sequence[Candidate]) -> None:
+        proposals = [each._replace(evidence=each.evidence - STALING) for each in self._waiting]
+        proposals += [each for tile in self._sweep.next_tiles() for each in self.recogniser.scan(*tile)]
+        proposals += self.recogniser.glance(self._offered)
+        self._offered = ()
+        fresh = [
+            each
+            for each in proposals
+            if each.evidence > HOPELESS_BELOW
+            and all(overlap(each.pose.box, candidate.box) < SAME_ABOVE for candidate in candidates)
+        ]
+        self._waiting = sorted(fresh, key=lambda each: -each.evidence)[:WAITING]
 
-    def _next_places(self) -> list[Pose]:
-        self._waits += self._urgencies
-        tile = int(self._waits.argmax())
-        self._waits[tile] = 0
-        return [pose for _, pose in self._recogniser.correlation.scan(*self._tiles[tile], PLACES)]
 
-    def _lay_tiles(self) -> None:
-        (width, height), shape = self._size, self._recogniser.shape
-        cells = self._recogniser.correlation.window.target
-        largest = min(width / shape.width, height / shape.height)
-        smallest = max(SMALLEST_SIDE, SMALLEST_SHARE * math.sqrt(width * height)) / shape.side
-        self._tiles: list[tuple[Pose, tuple[int, int]]] = []
-        urgencies: list[float] = []
-        for step in range(max(math.ceil(math.log(largest / smallest) / SIZE_STEP), 0) + 1):
-            pose = Pose(shape.grown(largest * math.exp(-step * SIZE_STEP)))
-            columns, xs = tiling(width, pose.box.width, cells[1])
-            rows, ys = tiling(height, pose.box.height, cells[0])
-            self._tiles += [(pose.at(x, y), (rows, columns)) for x in xs for y in ys]
-            urgencies += [(len(xs) * len(ys)) ** -SIZE_FAIRNESS] * (len(xs) * len(ys))
-        self._urgencies, self._waits = np.array(urgencies), np.zeros(len(urgencies))
+def _ranked(candidates: list[Candidate]) -> list[Candidate]:
+    """Best first. Two that have come onto one thing are the elder, at the better box."""
+    if len(candidates) == 2 and overlap(candidates[0].box, candidates[1].box) > SAME_ABOVE:
+        better = max((each.sighting for each in candidates), key=lambda each: each.evidence)
+        return [candidates[0]._replace(sighting=better)]
+    return sorted(candidates, key=lambda each: -each.belief)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from visual_tracker.trackers.memory.album import Album, picture_of
 from visual_tracker.trackers.memory.lookout import Lookout
-from visual_tracker.trackers.memory.saved_target import ZIP_SIGNATURE, SavedTarget, read_limited, read_target
+from visual_tracker.trackers.memory.saved_target import ZIP_SIGNATURE, Picture, SavedTarget, read_limited, read_target
 from visual_tracker.trackers.result import Result, State
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import Box, as_box
@@ -54,8 +54,11 @@ class Memory:
         if self._lookout:
             self._lookout.offer(boxes)
 
-    def end_search(self) -> None:
+    def end_search(self) -> Sequence[Picture]:
+        """Returns what the tracker should learn of the target."""
+        views = self._lookout.recogniser.views if self._lookout else ()
         self.is_searching, self._lookout = False, None
+        return views
 
     def note(self, image: Image, result: Result, elapsed: float) -> None:
         """The image must stay as it is until `settle`."""

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import math
+import statistics
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -11,53 +14,50 @@ import numpy as np
 
 from visual_tracker.appearance.correlation import CorrelationModel
 from visual_tracker.appearance.descriptors import Describer
+from visual_tracker.appearance.gallery import KEPT_DISTRACTORS, KEPT_TARGETS, Gallery
 from visual_tracker.appearance.layouts import colour_layouts
 from visual_tracker.trackers.memory.saved_target import Picture
+from visual_tracker.trackers.monitor.evidence import Terms, weigh
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box, overlap
 from visual_tracker.vision.patches import cut, grey, in_colour, is_grey
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
-CELLS, COLOUR_WEIGHT = 32, 0.6
-UPDATES = 24
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+"""Written by scripts/fit_recognition.py. There is a set for each `Recogniser.kind`."""
+WEIGHTS: dict[str, Terms] = json.loads(WEIGHTS_FILE.read_text())
+
+CELLS, COLOUR_WEIGHT = 24, 0.25
+SUPPORT = 1.0
+"""The filter takes in the target's outline, which is much of what tells it from clutter."""
+UPDATES = 48
 """Of the filters, shared among the pictures."""
 MARGIN, FADE = 1.5, 0.2
 """Target sides: of surroundings that a filter learns from, and over which a picture fades into a borrowed backdrop."""
-DISTRACTORS, APART_BELOW = 8, 0.1
+DISTRACTORS, APART_BELOW = 6, 0.1
 """Places that are learnt from each picture, and their overlap with the target."""
-SCAN_CELLS = 80
-SAME_PLACE = 0.3
-"""Target sides."""
+SCAN_CELLS, PLACES = 64, 3
+PRESUMED_PEAK = 0.4
+GAINS = (0.65, 0.8, 1.0, 1.2, 1.45)
+"""Of the light, or the exposure, since the pictures were taken."""
+GROWTH, WIDENING = 0.12, 0.08
+"""Logarithms of one frame's steps."""
+MAX_WIDENING = 0.65
+"""Logarithm of the most by which a candidate's proportions may differ from the target's."""
+LEAST_VISIBLE, SMALLEST_SIDE = 0.6, 8.0
 BESIDE = ((1, 0), (-1, 0), (0, 0.7), (0, -0.7))
 CLUTTER_TEXTURE, CLUTTER_LAYOUT = 0.25, 0.6
 """Cosines that some part of any picture reaches. They stand for the distractors of a picture that shows none."""
-DETAILED_SIDE, GREY_BELOW = 40.0, 5.0
+DETAILED_SIDE, GREY_BELOW = 100.0, 5.0
 """Pixels, and levels between the channels: video decoders tint grey by a few."""
 
 
-class Weights(NamedTuple):
-    """In the log odds that a place is the target. The bar is set so that other clips and people stay below it."""
-
-    texture: float
-    layout: float
-    other_texture: float
-    other_layout: float
-    peak: float
-    surroundings: float
-    detail: float
-    bar: float
-
-
-IN_COLOUR = Weights(4.5, 4.8, 3.5, 3.1, 11.4, 2.5, 0.7, 5.6)
-"""After a logistic regression on annotated footage."""
-IN_GREY = Weights(12.0, 1.0, 3.5, 0.5, 11.4, 0.5, 0.7, 8.0)
-"""A layout is then only of brightness, which some part of any picture shares."""
-
-
-class Candidate(NamedTuple):
+class Sighting(NamedTuple):
     pose: Pose
+    terms: Terms
     evidence: float
+    """The log odds that this is the target."""
 
 
 class Recogniser:
@@ -65,50 +65,84 @@ class Recogniser:
         """`frame` is of the new stream. It lends its colours to pictures that have no surroundings."""
         self._is_grey = frame.ndim == 2 or is_grey(pictures[-1].image, GREY_BELOW)
         """Then both are compared in grey, or whatever lacks colour would stand out as the target."""
+        lacks_colour = self._is_grey and not is_grey(frame, GREY_BELOW)
         if self._is_grey:
             pictures, frame = [Picture(grey(each.image), each.box) for each in pictures], grey(frame)
         self.scene = Scene(frame)
-        self.shape = pictures[-1].box
-        """The target's proportions when it was last seen."""
-        self._weights = IN_GREY if self._is_grey else IN_COLOUR
+        self.shape = _likely_shape([picture.box for picture in pictures])
         self._describer = Describer(self.shape)
-        self._learn_filters([_surrounded(picture, frame) for picture in reversed(pictures)])
-        targets, distractors = zip(*map(self._examples, pictures), strict=True)
-        self._layouts, self._textures = (np.concatenate(rows) for rows in zip(*targets, strict=True))
-        self._other_layouts, self._other_textures = (np.concatenate(rows) for rows in zip(*distractors, strict=True))
+        latest = pictures[::-1][: KEPT_TARGETS // 2]
+        self.views = [] if lacks_colour else latest
+        """The pictures that show the target as this stream would."""
+        self._learn_filters([_surrounded(picture, frame) for picture in latest])
+        targets, distractors = zip(*map(self._examples, latest), strict=True)
+        layouts, textures = map(np.concatenate, zip(*targets, strict=True))
+        other_layouts, other_textures = map(np.concatenate, zip(*distractors, strict=True))
+        self._layouts = Gallery(layouts, other_layouts[:KEPT_DISTRACTORS])
+        self._textures = Gallery(textures, other_textures[:KEPT_DISTRACTORS])
+        self._relit_layouts = np.concatenate([self._relit(picture, gain) for picture in latest for gain in GAINS])
+        self.kind = "grey" if self._is_grey else "surrounded" if len(other_layouts) else "cropped"
 
     def show(self, image: Image) -> None:
         """The picture that the next calls are about."""
         self.scene.image = grey(image) if self._is_grey else image
         self.scene.height, self.scene.width = image.shape[:2]
 
-    def judge(self, poses: Sequence[Pose]) -> list[Candidate]:
-        """By descriptors alone, which is enough to rank places."""
-        layouts, textures = self._describer.layouts_and_textures(self.scene, poses)
-        weights = self._weights
-        evidence = (
-            weights.texture * (textures @ self._textures.T).max(1)
-            + weights.layout * _closeness(layouts, self._layouts)
-            - weights.other_texture * (textures @ self._other_textures.T).max(1, initial=CLUTTER_TEXTURE)
-            - weights.other_layout * _closeness(layouts, self._other_layouts, CLUTTER_LAYOUT)
-        )
-        return [Candidate(*each) for each in zip(poses, evidence.tolist(), strict=True)]
+    def scan(self, middle: Pose, grid: tuple[int, int]) -> list[Sighting]:
+        """The best places in a tile. Their evidence is rough, and only ranks them."""
+        return self._judge(self.correlation.scan(middle, grid, PLACES))
 
-    def examine(self, candidate: Candidate) -> Candidate:
-        """With the rest of the evidence. Above 0, it then looks enough like the target to be claimed."""
-        pose, weights = candidate.pose, self._weights
-        peaks = [fix.peak for fix in self.correlation.locate(pose) if fix.pose.distance(pose) < SAME_PLACE]
-        # A patch of scenery has the same colours on most sides. One side may be more of the target.
-        beside = np.sort(_closeness(colour_layouts(self.scene, [pose.slid(*step) for step in BESIDE]), self._layouts))
-        detail = math.log(min(pose.box.side / DETAILED_SIDE, 1.0))
-        more = (
-            weights.peak * max(peaks, default=0.0) - weights.surroundings * float(beside[-2]) + weights.detail * detail
-        )
-        return Candidate(pose, candidate.evidence + more - weights.bar)
+    def glance(self, boxes: Sequence[Box]) -> list[Sighting]:
+        """Likewise for boxes from elsewhere, without the cost of the filter."""
+        return self._judge([(PRESUMED_PEAK, Pose(box)) for box in boxes])
+
+    def sight(self, near: Pose) -> Sighting | None:
+        """The likeliest place around `near`, and a step better in size or proportions."""
+        best, second = self.correlation.locate(near)[:2]
+        steps = (0, 0), (GROWTH, 0), (-GROWTH, 0), (0, WIDENING), (0, -WIDENING)
+        places = [(best.peak, best.pose.reshaped(*step)) for step in steps] + [(second.peak, second.pose)]
+        return max(self._judge(places), key=lambda each: each.evidence, default=None)
+
+    def _judge(self, places: Sequence[tuple[float, Pose]]) -> list[Sighting]:
+        """Those of the filter's peaks where the target can be."""
+        possible = [(peak, pose) for peak, pose in places if self._is_possible(pose.box)]
+        if not possible:
+            return []
+        peaks, poses = zip(*possible, strict=True)
+        layouts, textures = self._describer.layouts_and_textures(self.scene, poses)
+        around = self._layouts.compare(colour_layouts(self.scene, [p.slid(*step) for p in poses for step in BESIDE]))
+        besides = np.reshape([_closeness(match.target) for match in around], (len(poses), -1)).mean(1)
+        matches = zip(self._layouts.compare(layouts), self._textures.compare(textures), strict=True)
+        relit, sightings = (layouts @ self._relit_layouts.T).max(1), []
+        for index, (layout, texture) in enumerate(matches):
+            terms = {
+                "peak": peaks[index],
+                "layout": _closeness(layout.target),
+                "relit_layout": _closeness(relit[index]),
+                "layout_score": layout.score,
+                "texture": texture.target,
+                "other_layout": -_closeness(max(layout.distractor, CLUTTER_LAYOUT)),
+                "other_texture": -max(texture.distractor, CLUTTER_TEXTURE),
+                # A patch of scenery, or a part of the target, has the same colours beside it.
+                "beside": -float(besides[index]),
+                # Few colours, like few pixels, match by chance.
+                "variety": math.log(layouts[index].sum()),
+                "detail": math.log(min(poses[index].box.side / DETAILED_SIDE, 1.0)),
+                "bias": 1.0,
+            }
+            sightings.append(Sighting(poses[index], terms, weigh(terms, WEIGHTS[self.kind])))
+        return sightings
+
+    def _is_possible(self, box: Box) -> bool:
+        widening = math.log(box.width / box.height * self.shape.height / self.shape.width)
+        is_in_view = box.visible_fraction(self.scene.width, self.scene.height) > LEAST_VISIBLE
+        return is_in_view and box.side >= SMALLEST_SIDE and abs(widening) < MAX_WIDENING
 
     def _learn_filters(self, pictures: Sequence[Picture]) -> None:
         self.show(pictures[0].image)
-        self.correlation = model = CorrelationModel(self.scene, pictures[0].box, CELLS, COLOUR_WEIGHT)
+        self.correlation = model = CorrelationModel(
+            self.scene, Pose(self.shape).at(*pictures[0].box.centre).box, CELLS, COLOUR_WEIGHT, SUPPORT
+        )
         (rows, columns), fixes = model.window.grid, []
         for image, box in pictures:
             self.show(image)
@@ -116,6 +150,10 @@ class Recogniser:
             fixes.append(fix._replace(box=Box.around(columns, rows, fix.box.width, fix.box.height)))
         for update in range(UPDATES):
             model.learn(fixes[-1 - update % len(fixes)], 1.0)
+
+    def _relit(self, picture: Picture, gain: float) -> Array:
+        self.show(cv2.convertScaleAbs(picture.image, alpha=gain))
+        return colour_layouts(self.scene, [Pose(picture.box)])
 
     def _examples(self, picture: Picture) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
         """Layouts and textures: of the target, also mirrored, and of what else in the picture is most like it."""
@@ -136,9 +174,16 @@ class Recogniser:
         return target, (layouts[1:], textures[1:])
 
 
-def _closeness(layouts: Array, known: Array, least: float = 0.0) -> Array:
-    """To the nearest known layout. The logarithm spreads out the cosines near 1, where people differ."""
-    return -np.log(1.02 - (layouts @ known.T).max(1, initial=least))
+def _likely_shape(boxes: Sequence[Box]) -> Box:
+    """The last box's size, with proportions halfway between its own and the usual ones."""
+    ratios = [box.width / box.height for box in boxes]
+    width = (ratios[-1] * statistics.median(ratios)) ** 0.25
+    return Box(0, 0, width, 1 / width).grown(boxes[-1].side)
+
+
+def _closeness(cosine: float) -> float:
+    """The logarithm spreads out the cosines near 1, where people differ."""
+    return -math.log(1.02 - cosine)
 
 
 def _surrounded(picture: Picture, backdrop: Image) -> Picture:

@@ -19,8 +19,8 @@ TAKE_APPEARANCE_ABOVE = -0.3
 LEARN_FROM, LEARN_FULLY = -2.0, 1.0
 
 
-def weigh(terms: Terms) -> float:
-    return sum(WEIGHTS[name] * value for name, value in terms.items())
+def weigh(terms: Terms, weights: Terms = WEIGHTS) -> float:
+    return sum(weights[name] * value for name, value in terms.items())
 
 
 def learning_weight(evidence: float) -> float:

@@ -16,8 +16,8 @@ from visual_tracker.trackers.monitor.recovery import Recovery, Wait
 from visual_tracker.trackers.monitor.reporting.reporter import Reporter
 from visual_tracker.trackers.monitor.search import Search
 from visual_tracker.trackers.result import Result
-from visual_tracker.vision.arrays import Array
-from visual_tracker.vision.boxes import MIN_SIDE
+from visual_tracker.vision.arrays import Array, Image
+from visual_tracker.vision.boxes import MIN_SIDE, Box
 from visual_tracker.vision.poses import Pose
 
 LONGEST_STEP = 0.7
@@ -57,6 +57,10 @@ class Monitor:
     def add_detections(self, boxes: Array, age: float) -> None:
         """Boxes (n, 4) from `age` seconds before the scene's current frame."""
         self._detections.add(self._scene.time - age, boxes)
+
+    def recall(self, image: Image, box: Box) -> None:
+        """Another view of the target, by which it is known again after a loss."""
+        self._model.identity.recall(image, box)
 
     def _decide(self, context: Context) -> Result:
         loss = self._loss

@@ -14,8 +14,8 @@ from visual_tracker.appearance.descriptors import Describer
 from visual_tracker.appearance.gallery import Gallery, Match
 from visual_tracker.appearance.layouts import colour_layouts
 from visual_tracker.trackers.monitor.evidence import Terms
-from visual_tracker.vision.arrays import Array
-from visual_tracker.vision.boxes import overlap
+from visual_tracker.vision.arrays import Array, Image
+from visual_tracker.vision.boxes import Box, overlap
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
@@ -151,6 +151,12 @@ class IdentityCue:
         self.crowding = max(CROWD_FADING * self.crowding, min(by_texture, 0.5))
         sure = [score < below for score in scores]
         self._admit(served, list(layouts[sure]), list(textures[sure]))
+
+    def recall(self, image: Image, box: Box) -> None:
+        """Learn the target in a picture from before this stream."""
+        layouts, textures = self.describer.layouts_and_textures(Scene(image), [Pose(box)])
+        self._layouts.learn(list(layouts), [])
+        self._textures.learn(list(textures), [])
 
     def roll_back(self, until: float) -> None:
         """The target is lost. Its last sightings are the best guide to it, but those after `until` are suspect."""
