@@ -66,9 +66,9 @@ def test_it_follows_a_tumbling_target_better_than_the_filter_alone():
     assert joined > max(alone, 0.75)
 
 
-def test_it_rests_while_the_two_agree():
+def test_it_looks_at_one_frame_in_three_while_the_target_is_steady():
     tracker = started(Joined(), frames=60)
-    assert 10 <= tracker.second.looks <= 20
+    assert tracker.second.looks == 1 + 60 // 3
 
 
 @pytest.mark.parametrize("search", [True, False])
@@ -95,11 +95,11 @@ def test_it_does_not_vouch_across_a_break_in_the_stream():
 
 @pytest.mark.parametrize("frames", [1, 16])
 def test_it_does_not_shorten_a_target_whose_lower_part_is_hidden(frames):
-    alone, joined = started(create_tracker()), started(Joined())
+    tracker = started(Joined())
     for step in range(1, 40):
         image, top = render(START), round(START.y + START.height * (1 - 0.4 * min(step / frames, 1)))
         image[top:] = render()[top:]
-        assert joined.update(image).box.height > 0.94 * alone.update(image).box.height
+        assert tracker.update(image).box.height > START.height / 1.15
 
 
 @pytest.mark.parametrize(("name", "settings"), [("fusion", {}), ("onnx_nano", {"watch": False})])

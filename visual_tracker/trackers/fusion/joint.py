@@ -26,15 +26,17 @@ VOUCHING, GUESS_ABOVE = (3.0, 7.0), 0.0
 NO_DISTRACTOR, NO_CROWD = (2.0, -2.0), (0.3, 0.2)
 """The partner's log odds for a distractor, and the monitor's crowding, between which the target comes to be alone."""
 EDGE_MARGIN = 1.3
+"""A target is at the picture's side when a box this much larger meets it."""
 VETO, VETO_GAPS = 3.0, (2.0, 8.0)
 """Evidence that the filter's place loses as the partner rates it lower than its own, by these log odds."""
-SAY_BIAS, SAY_OF_ODDS, SAY_OF_PEAK, SAY_OF_DISTRACTOR = 0.6, 0.25, -10.0, -0.2
+SAY_BIAS, SAY_OF_ODDS, SAY_OF_PEAK, SAY_OF_DISTRACTOR = 1.0, 0.25, -10.0, -0.2
 """The partner's share in the box is a logistic function of these three."""
 STRAYING = (0.8, 0.5)
 """Overlaps of the two boxes, between which the filter comes to be corrected."""
-CORRECTION, REFIT_BELOW = 0.8, 0.4
-STEADY_ABOVE, REST = 0.75, 0.12
-"""The partner rests for these seconds while the boxes overlap by this much, or while it sees nothing."""
+REFIT_BELOW = 0.4
+"""A correction by a larger share than this takes the place of the filter's own refit."""
+STEADY_ABOVE, REST_BELOW, REST = 0.85, 0.8, 0.09
+"""The partner rests for these seconds while it is this steady and has less than this share, or sees nothing."""
 SHORTENING_SLACK, WIDENING_SLACK = 0.1, 0.15
 """Logarithms."""
 
@@ -42,7 +44,7 @@ SHORTENING_SLACK, WIDENING_SLACK = 0.1, 0.15
 class JointLocator(Locator):
     def __init__(self, model: TargetModel, own: Locator, partner: Partner) -> None:
         self._model, self._scene, self._own, self._partner = model, model.scene, own, partner
-        self._place = complex(*partner.box.centre)
+        self._place, self._first_aspect = complex(*partner.box.centre), partner.box.width / partner.box.height
         self._look_at = self._say = self._correction = self._vouching = 0.0
 
     def locate(self, motion: Motion, elapsed: float) -> Sighting:
@@ -62,17 +64,16 @@ class JointLocator(Locator):
         partner, now = self._partner, self._scene.time
         partner.is_unbroken &= unbroken
         if not partner.is_unbroken and candidate.evidence > PLAUSIBLE_ABOVE:
-            partner.restart(candidate.pose.upright)
-            partner.is_unbroken = False
-        elif now >= partner.looked_at + (0.0 if partner.log_odds > GUESS_ABOVE else REST) and now > partner.looked_at:
+            partner.restart(candidate.pose.upright, is_claimed=False)
+        elif now > partner.looked_at + (0.0 if partner.log_odds > GUESS_ABOVE else REST):
             partner.look(wide=True)
-        return self._joined(candidate)
+        return self._joined(candidate) if self._word() else None
 
     def refit(self, pose: Pose, weight: float) -> Pose:
         if self._correction > REFIT_BELOW:
             return pose
         refitted = self._own.refit(pose, weight)
-        is_covered = self._partner.is_unbroken and _is_truncated(self._partner.box, pose.upright)
+        is_covered = self._partner.is_unbroken and self._is_covered(pose.upright)
         return pose if is_covered and _is_truncated(refitted.upright, pose.upright, slack=0.0) else refitted
 
     def reseed(self, pose: Pose) -> None:
@@ -87,7 +88,7 @@ class JointLocator(Locator):
             return dataclasses.replace(result, box=partner.box) if partner.log_odds > GUESS_ABOVE else result
         if not partner.is_unbroken:
             partner.restart(result.box)
-        return dataclasses.replace(result, box=_between(result.box, partner.box, self._say))
+        return dataclasses.replace(result, box=self._toward_partner(result.box, self._say))
 
     def _joined(self, sighting: Sighting) -> Sighting | None:
         """The sighting as the partner corrects it and vouches for it; None if the partner is not on the target."""
@@ -104,13 +105,26 @@ class JointLocator(Locator):
                 partner.is_unbroken = False
                 return None
             sighting = other
-        if shared > STEADY_ABOVE and partner.log_odds > CLEAR_ABOVE:
-            self._look_at = self._scene.time + REST
         odds = SAY_OF_ODDS * partner.log_odds + SAY_OF_PEAK * sighting.fix.peak + SAY_OF_DISTRACTOR * partner.distractor
         self._say, self._vouching = (1 + math.tanh((SAY_BIAS + odds) / 2)) / 2, vouching
-        self._correction = CORRECTION * self._say * partner.loneness * ramp(shared, *STRAYING)
-        corrected = _between(sighting.pose.upright, partner.box, self._correction)
+        if partner.log_odds > CLEAR_ABOVE and partner.steadiness > STEADY_ABOVE and self._say < REST_BELOW:
+            self._look_at = self._scene.time + REST
+        self._correction = self._say * partner.loneness * ramp(shared, *STRAYING)
+        corrected = self._toward_partner(sighting.pose.upright, self._correction)
         return _vouched(_placed(sighting, corrected), vouching)
+
+    def _toward_partner(self, own: Box, share: float) -> Box:
+        down = 0.0 if self._is_covered(own) else share
+        steps = zip(own, self._partner.box, (share, down, share, down), strict=True)
+        return Box(*(start + each * (end - start) for start, end, each in steps))
+
+    def _is_covered(self, own: Box) -> bool:
+        """A network boxes only what it sees of a half-covered person, and a short box is a long range.
+
+        Its box must be squatter than the first too, or one of ours that had grown too tall could never shrink.
+        """
+        box = self._partner.box
+        return box.width / box.height > self._first_aspect and _is_truncated(box, own, SHORTENING_SLACK)
 
     def _word(self) -> float:
         """From 0 to 1. It cannot say who the target is, so it is silent in a crowd, and where people come and go."""
@@ -123,7 +137,7 @@ class JointLocator(Locator):
     def _sighted_by_partner(self, own: Sighting) -> Sighting:
         """The monitor's evidence at the partner's place. In a crowd, a leap there is suspect."""
         partner = self._partner
-        other = self._model.sight(Pose(_between(own.pose.upright, partner.box, 1.0)))
+        other = self._model.sight(Pose(self._toward_partner(own.pose.upright, 1.0)))
         if overlap(partner.box, other.pose.upright) < SAME_ABOVE:
             other = _placed(other, partner.box)
         return other._replace(surprise=(1 - partner.loneness) * max(own.surprise, own.pose.distance(other.pose)))
@@ -135,18 +149,8 @@ def _vouched(sighting: Sighting, vouching: float) -> Sighting:
     return sighting._replace(evidence=sighting.evidence + more, terms={**sighting.terms, "partner": vouching})
 
 
-def _between(own: Box, partners: Box, share: float) -> Box:
-    """A box that is `share` of the way to the partner's."""
-    down = 0.0 if _is_truncated(partners, own) else share
-    shares = (share, down, share, down)
-    return Box(*(start + each * (end - start) for start, end, each in zip(own, partners, shares, strict=True)))
-
-
-def _is_truncated(box: Box, whole: Box, slack: float = SHORTENING_SLACK) -> bool:
-    """A network boxes only what it sees of a half-covered person, and a short box is a long range.
-
-    A target that recedes gets narrower too, and one that bends gets wider, so only those may get much shorter.
-    """
+def _is_truncated(box: Box, whole: Box, slack: float) -> bool:
+    """Whether it is only shorter. A target that recedes gets narrower too, and one that bends gets wider."""
     widening, shortening = math.log(box.width / whole.width), math.log(whole.height / box.height)
     return shortening > slack + max(-widening, widening - WIDENING_SLACK, 0.0)
 

@@ -19,6 +19,8 @@ NOTHING, BREAK_BELOW, CLEAR_ABOVE = -5.0, 1.0, 6.0
 WIDE_EVERY = 0.15
 """Seconds. Only a wide window shows the distractors."""
 SIZE_RATE = 0.35
+FRAMING = 0.6
+"""The share of the difference between the first box and its own that it takes for the user's way of framing."""
 APART_BELOW, SAME_ABOVE = 0.15, 0.4
 """Overlaps."""
 LONE_BELOW, CROWDED_ABOVE, DISTRACTOR_FADING = 0.0, 4.0, 0.5
@@ -37,13 +39,15 @@ class Partner:
         """The best log odds that anything else has lately had."""
         self.looked_at = self._wide_at = 0.0
         self.log_odds = CLEAR_ABOVE
+        self._framing = 1.0, 1.0
         self.restart(box)
         self.look(wide=True)
+        self._framing = (box.width / self.box.width) ** FRAMING, (box.height / self.box.height) ** FRAMING
         self.restart(box)
 
-    def restart(self, box: Box) -> None:
+    def restart(self, box: Box, *, is_claimed: bool = True) -> None:
         self.box = self._expected = box
-        self.is_unbroken = True
+        self.is_unbroken = is_claimed
         """Whether it has seen the target at every look since the monitor last claimed it."""
 
     def carry(self, right: float, down: float) -> None:
@@ -55,11 +59,14 @@ class Partner:
         if wide:
             self._wide_at = scene.time + WIDE_EVERY
         self._proposals = found = self._proposer.propose(scene.image, self._expected, wide=wide)
-        self.box, self.log_odds = found.box.confined(scene.width, scene.height), float(found.log_odds[found.best])
+        box, self.log_odds = found.box.confined(scene.width, scene.height), float(found.log_odds[found.best])
+        carried, self.box = self.box, box.grown(*self._framing)
+        self.steadiness = float(overlap(carried, self.box))
+        """How well the box that was carried along had foreseen this one."""
         self.is_unbroken &= self.log_odds > BREAK_BELOW
 
         # The window's size follows slowly, or one poor box would spoil the next look too.
-        eased = Pose(self._expected).shaped_toward(Pose(self.box), SIZE_RATE * float(found.trust[found.best])).box
+        eased = Pose(self._expected).shaped_toward(Pose(box), SIZE_RATE * float(found.trust[found.best])).box
         width, height = min(eased.width, scene.width), min(eased.height, scene.height)
         self._expected = Box.around(*self.box.centre, max(width, MIN_SIDE), max(height, MIN_SIDE))
 
