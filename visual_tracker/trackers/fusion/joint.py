@@ -99,9 +99,8 @@ class JointLocator(Locator):
         vouching = self._word()
         shared = float(overlap(partner.box, sighting.pose.upright))
         if shared < SAME_ABOVE:
-            other = self._sighted_by_partner(sighting)
-            gap = partner.log_odds - partner.log_odds_at(sighting.pose.upright)
-            if _vouched(other, vouching).evidence < sighting.evidence - VETO * vouching * ramp(gap, *VETO_GAPS):
+            other = self._taken_over(sighting, vouching) if vouching else None
+            if not other:
                 partner.is_unbroken = False
                 return None
             sighting = other
@@ -134,12 +133,15 @@ class JointLocator(Locator):
         alone = min(ramp(partner.distractor, *NO_DISTRACTOR), ramp(self._model.identity.crowding, *NO_CROWD))
         return alone * ramp(partner.log_odds, *VOUCHING)
 
-    def _sighted_by_partner(self, own: Sighting) -> Sighting:
-        """The monitor's evidence at the partner's place. In a crowd, a leap there is suspect."""
+    def _taken_over(self, own: Sighting, vouching: float) -> Sighting | None:
+        """The two have parted. The monitor's sighting at the partner's place, if that is the better one."""
         partner = self._partner
         other = self._model.sight(Pose(self._toward_partner(own.pose.upright, 1.0)))
         if overlap(partner.box, other.pose.upright) < SAME_ABOVE:
             other = _placed(other, partner.box)
+        veto = VETO * vouching * ramp(partner.log_odds - partner.log_odds_at(own.pose.upright), *VETO_GAPS)
+        if _vouched(other, vouching).evidence < own.evidence - veto:
+            return None
         return other._replace(surprise=(1 - partner.loneness) * max(own.surprise, own.pose.distance(other.pose)))
 
 
