@@ -33,15 +33,18 @@ def picture(box=None):
 FRAMES = [picture(box) for box in STEPS]
 
 
-@pytest.fixture(params=TRACKER_NAMES)
+@pytest.fixture(params=[*TRACKER_NAMES, "fusion+nano"])
 def make(request):
-    settings = {"model_dir": os.environ.get("VISUAL_TRACKER_NANO", "")} if request.param.endswith("_nano") else {}
-    if request.param in BASELINES:
+    name, weights = request.param.removesuffix("+nano"), os.environ.get("VISUAL_TRACKER_NANO")
+    settings = {"model_dir": weights} if request.param.endswith("nano") else {}
+    if settings and not weights:
+        pytest.skip("set VISUAL_TRACKER_NANO to a folder with NanoTrack's weights")
+    if name in BASELINES:
         try:
-            create_tracker(request.param, **settings)
+            create_tracker(name, **settings)
         except ValueError as error:
-            pytest.skip(f"{error} (VISUAL_TRACKER_NANO names NanoTrack's weights)")
-    return lambda: create_tracker(request.param, **settings)
+            pytest.skip(str(error))
+    return lambda: create_tracker(name, **settings)
 
 
 @pytest.fixture

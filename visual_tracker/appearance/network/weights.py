@@ -62,6 +62,7 @@ class Weights:
             blanks = (np.zeros((size, size, 3), np.uint8) for size in (TEMPLATE_SIZE, SEARCH_SIZE))
             log_odds, reaches = self.compare(*map(self.features, blanks))
             fits = log_odds.shape in ((15, 15), (16, 16)) and reaches.shape == (4, *log_odds.shape)
+            fits = fits and bool(np.isfinite(log_odds).all())
         except Exception:  # ONNX Runtime's errors have no base class of their own.
             fits = False
         if not fits:

@@ -23,15 +23,15 @@ DOUBT_BELOW, PLAUSIBLE_ABOVE = 1.0, 0.0
 """The monitor's evidence."""
 VOUCHING, GUESS_ABOVE = (3.0, 7.0), 0.0
 """The partner's log odds: between which its word comes to count, and over which it gives a lost target's box."""
-NO_DISTRACTOR, NO_CROWD = (2.0, -2.0), (0.3, 0.2)
-"""The partner's log odds for a distractor, and the monitor's crowding, between which the target comes to be alone."""
+NO_CROWD = (0.3, 0.2)
+"""The monitor's crowding, between which the target comes to be alone."""
 EDGE_MARGIN = 1.3
 """A target is at the picture's side when a box this much larger meets it."""
 VETO, VETO_GAPS = 3.0, (2.0, 8.0)
 """Evidence that the filter's place loses as the partner rates it lower than its own, by these log odds."""
 SAY_BIAS, SAY_OF_ODDS, SAY_OF_PEAK, SAY_OF_DISTRACTOR = 1.0, 0.25, -10.0, -0.2
 """The partner's share in the box is a logistic function of these three."""
-STRAYING = (0.8, 0.5)
+STRAYING = (0.72, 0.45)
 """Overlaps of the two boxes, between which the filter comes to be corrected."""
 REFIT_BELOW = 0.4
 """A correction by a larger share than this takes the place of the filter's own refit."""
@@ -130,7 +130,7 @@ class JointLocator(Locator):
         partner, scene = self._partner, self._scene
         if partner.box.grown(EDGE_MARGIN).is_cut(scene.width, scene.height)[0]:
             return 0.0
-        alone = min(ramp(partner.distractor, *NO_DISTRACTOR), ramp(self._model.identity.crowding, *NO_CROWD))
+        alone = min(partner.loneness, ramp(self._model.identity.crowding, *NO_CROWD))
         return alone * ramp(partner.log_odds, *VOUCHING)
 
     def _taken_over(self, own: Sighting, vouching: float) -> Sighting | None:

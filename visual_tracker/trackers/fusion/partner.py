@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import Protocol
 
+import numpy as np
+
 from visual_tracker.appearance.network.nanotrack import Proposals
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import MIN_SIDE, Box, overlap
@@ -19,11 +21,11 @@ NOTHING, BREAK_BELOW, CLEAR_ABOVE = -5.0, 1.0, 6.0
 WIDE_EVERY = 0.15
 """Seconds. Only a wide window shows the distractors."""
 SIZE_RATE = 0.35
-FRAMING = 0.6
-"""The share of the difference between the first box and its own that it takes for the user's way of framing."""
+FRAMING, MOST_FRAMING = 0.6, 1.5
+"""The share of the difference between the first box and its own that it takes for the user's framing, and the limit."""
 APART_BELOW, SAME_ABOVE = 0.15, 0.4
 """Overlaps."""
-LONE_BELOW, CROWDED_ABOVE, DISTRACTOR_FADING = 0.0, 4.0, 0.5
+LONE_BELOW, CROWDED_ABOVE, DISTRACTOR_FADING = -2.0, 2.0, 0.5
 """A distractor's log odds, and how many it loses each second."""
 
 
@@ -42,7 +44,8 @@ class Partner:
         self._framing = 1.0, 1.0
         self.restart(box)
         self.look(wide=True)
-        self._framing = (box.width / self.box.width) ** FRAMING, (box.height / self.box.height) ** FRAMING
+        across, down = np.clip(np.divide(box[2:], self.box[2:]) ** FRAMING, 1 / MOST_FRAMING, MOST_FRAMING).tolist()
+        self._framing = across, down
         self.restart(box)
 
     def restart(self, box: Box, *, is_claimed: bool = True) -> None:
