@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import skimage.data
 
+from support.toy_network import write_toy_weights
 from visual_tracker.trackers import State, create_tracker
 from visual_tracker.vision.boxes import overlap
 
@@ -73,4 +74,11 @@ def test_missing_or_broken_weights_are_named(tmp_path):
     for name in ("backbone.onnx", "head.onnx"):
         (tmp_path / name).write_text("not a network")
     with pytest.raises(ValueError, match="cannot load the weights"):
+        create_tracker("opencv_nano", model_dir=str(tmp_path))
+
+
+@pytest.mark.skipif(not hasattr(cv2, "TrackerNano_create"), reason="this OpenCV is older than 4.7")
+def test_weights_that_opencv_would_misread_are_refused(tmp_path):
+    write_toy_weights(tmp_path)
+    with pytest.raises(ValueError, match="not version 2 of NanoTrack"):
         create_tracker("opencv_nano", model_dir=str(tmp_path))

@@ -7,8 +7,9 @@ import dataclasses
 from typing import Any
 
 import cv2
+import numpy as np
 
-from visual_tracker.appearance.network.weights import MODEL_DIR_HOLDS, weight_files
+from visual_tracker.appearance.network.weights import MODEL_DIR_HOLDS, SEARCH_SIZE, weight_files
 from visual_tracker.trackers.settings import setting
 from visual_tracker.trackers.watched import SomeWatchedSettings, WatchedSettings, WatchedTracker
 from visual_tracker.vision.arrays import Image
@@ -17,6 +18,8 @@ from visual_tracker.vision.patches import in_colour
 
 MAX_ASPECT = 16
 """CSRT fails an assertion on much thinner boxes, so those are followed with some of their surroundings."""
+NANO_CHANNELS = 48
+"""Of the features of the NanoTrack that OpenCV runs."""
 
 _CONTRIB = "the contrib modules (pip's opencv-contrib-python-headless, or apt's python3-opencv)"
 
@@ -74,6 +77,14 @@ class NanoSettings(WatchedSettings):
 
 class OpenCvNanoTracker(OpenCvTracker[NanoSettings]):
     settings_type = NanoSettings
+
+    def __init__(self, settings: NanoSettings) -> None:
+        super().__init__(settings)
+        # OpenCV loads version 3 without a word, and then reads its outputs wrongly.
+        backbone = cv2.dnn.readNet(str(weight_files(settings.model_dir)[0]))
+        backbone.setInput(np.zeros((1, 3, SEARCH_SIZE, SEARCH_SIZE), np.float32))
+        if backbone.forward().shape[1] != NANO_CHANNELS:
+            raise ValueError(f"{settings.model_dir} is not version 2 of NanoTrack; onnx_nano runs version 3")
 
     def _create(self) -> Any:
         create = _from_opencv("TrackerNano_create", "version 4.7 or later (pip's opencv-contrib-python-headless)")
