@@ -57,8 +57,8 @@ class ColourModel:
         left, top, right, bottom = (max(round(edge), 0) for edge in (*box[:2], box.x + box.width, box.y + box.height))
         outside = np.ones(bins.shape, bool)
         outside[top:bottom, left:right] = False
-        self._target = cv2.addWeighted(self._target, 1 - rate, _histogram(_interior(bins, box)), rate, 1e-12).ravel()
-        self._around = cv2.addWeighted(self._around, 1 - rate, _histogram(bins[outside]), rate, 1e-12).ravel()
+        self._target = cv2.addWeighted(self._target, 1 - rate, histogram(_interior(bins, box)), rate, 1e-12).ravel()
+        self._around = cv2.addWeighted(self._around, 1 - rate, histogram(bins[outside]), rate, 1e-12).ravel()
         self._chance = self._target / (self._target + self._around + 1e-4)
         self._distinctive = np.sqrt(self._target) * self._chance / (float(self._target @ self._chance) + 1e-6)
 
@@ -69,7 +69,7 @@ class ColourModel:
 
     def likeness(self, bins: Array, box: Box) -> float:
         """About 0 to 1: Bhattacharyya's coefficient with the target's colours, where those are distinctive."""
-        return float(np.sqrt(_histogram(_interior(bins, box))) @ self._distinctive)
+        return float(np.sqrt(histogram(_interior(bins, box))) @ self._distinctive)
 
 
 def _interior(bins: Array, box: Box) -> Array:
@@ -79,7 +79,9 @@ def _interior(bins: Array, box: Box) -> Array:
     return bins[mask.view(bool)]
 
 
-def _histogram(bins: Array) -> Array:
-    shares = np.bincount(bins, minlength=LEVELS**3).astype(np.float32) / max(len(bins), 1)
+def histogram(bins: Array, weights: Array | None = None) -> Array:
+    """The smoothed share of each colour among `colour_bins`."""
+    counts = np.bincount(bins.ravel(), None if weights is None else weights.ravel(), LEVELS**3).astype(np.float32)
+    shares = counts / max(float(counts.sum()), 1.0)
     shares = (_ALONG_BRIGHTNESS @ shares.reshape(LEVELS, -1)).reshape(-1, LEVELS) @ _ALONG_CHROMA.T
     return (_ALONG_CHROMA @ shares.reshape(LEVELS, LEVELS, LEVELS)).ravel()

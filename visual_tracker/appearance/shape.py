@@ -37,11 +37,14 @@ class ShapeModel:
         self._weights = taper(describer.grid) ** TAPER_POWER
         self._first = self._describe(pose)
         self._recent = self._first.copy()
+        self.rigidity = 1.0
+        """The cosine between the last descriptor and the first."""
 
     def refit(self, pose: Pose, weight: float) -> Pose:
         """The pose, reshaped to match the template, which learns from this frame with `weight`."""
         described, axes = self._describe(pose), self._axes
-        anchor = ANCHOR * min(max(float(described[0] @ self._first[0]) / FULL_ANCHOR_AT, 0.0), 1.0) ** 2
+        self.rigidity = float(described[0] @ self._first[0])
+        anchor = ANCHOR * min(max(self.rigidity / FULL_ANCHOR_AT, 0.0), 1.0) ** 2
         templates = self._recent + anchor * self._first
         forward, backward = described @ templates[0] / (1 + anchor), templates @ described[0] / (1 + anchor)
         lower, higher = slice(1, 1 + axes), slice(1 + axes, None)

@@ -11,6 +11,7 @@ from visual_tracker.trackers.base import Tracker
 from visual_tracker.trackers.context import Context
 from visual_tracker.trackers.fusion.joint import JointLocator
 from visual_tracker.trackers.fusion.locator import FusionLocator
+from visual_tracker.trackers.fusion.outline import Outline
 from visual_tracker.trackers.fusion.partner import Partner, Proposer
 from visual_tracker.trackers.monitor.locator import Locator
 from visual_tracker.trackers.monitor.model import TargetModel
@@ -52,8 +53,11 @@ class FusionTracker(Tracker[FusionSettings]):
         if second := self._second_locator(image, box):
             locator = JointLocator(model, locator, Partner(second, self._scene, box))
         self._monitor = Monitor(model, locator, pose, Search(model, settings.search))
+        self._shapes = shapes
+        self._outline = Outline(self._scene, box) if settings.follow_shape and not second else None
 
     def _step(self, image: Image, context: Context) -> Result:
         assert self._monitor
         self._scene.advance(image, context.elapsed)
-        return self._monitor.step(context)
+        result = self._monitor.step(context)
+        return self._outline.fitted(result, self._shapes.rigidity) if self._outline else result

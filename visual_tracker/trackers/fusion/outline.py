@@ -1,0 +1,99 @@
+"""Moves each side of the reported box to where the foreground ends, so that it fits a target that bends or turns.
+
+The locator never sees the moved box. Fed back, a mask that has leaked would grow the box, and leak further.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+
+import numpy as np
+from scipy import special
+
+from visual_tracker.appearance.foreground import OFFSETS, PIXELS, Foreground
+from visual_tracker.trackers.result import Result, State
+from visual_tracker.vision.arrays import Array
+from visual_tracker.vision.boxes import EDGE_MARGIN, Box
+from visual_tracker.vision.scene import Scene
+
+FIT_EVERY = 0.06
+"""Seconds."""
+SHIFT_RATE = 0.7
+DISTURBED_WEIGHT = 0.5
+CORNER_FROM, CORNER_COST = 0.7, 1.2
+"""Few targets reach into their corners, so from this far along a side a pixel's log odds fall at this rate."""
+STEP_SAY, REACH_SAY = 3.0, 0.6
+"""Of the foreground's fall across a side, and of how much foreground the side takes in."""
+OUTWARD, FAR = 0.3, 5.0
+"""The prior on a shift. The locator's box is more often too small than too large, and when wrong, often by far."""
+RIGIDITY_SAY = 14.0
+"""While the target still looks as it did at first, the locator's box is right, whatever the mask says."""
+UPRIGHT_ABOVE = 1.7
+"""Height over width. Such a box is never shortened: a person's legs are easily missed, and the range would be long."""
+
+_CANDIDATES = np.arange(38, 60)
+"""The pixel boundaries at which a side may lie."""
+_SHIFTS = OFFSETS[_CANDIDATES] - (OFFSETS[1] - OFFSETS[0]) / 2 - 1
+_ALONG = np.s_[12:52]
+_CORNERS = CORNER_COST * np.maximum(abs(OFFSETS[_ALONG]) - CORNER_FROM, 0)
+
+
+def _side_kernel() -> Array:
+    """(pixels, candidates): turns a profile of the foreground, from the middle outward, into each candidate's merit."""
+    pixels = np.arange(PIXELS)[:, None]
+
+    def mean(start: Array | int, stop: Array | int) -> Array:
+        inside = (pixels >= start) & (pixels < stop)
+        return np.asarray(inside / inside.sum(0))
+
+    inner, outer = mean(_CANDIDATES - 5, _CANDIDATES), mean(_CANDIDATES, _CANDIDATES + 5)
+    step = 1.4 * inner - 0.4 * outer - 0.6 * mean(_CANDIDATES, _CANDIDATES + 2)
+    halfway = (mean(32, 42) + mean(58, PIXELS)) / 2
+    reach = (pixels < _CANDIDATES) - _CANDIDATES * halfway
+    return np.asarray(STEP_SAY * step + REACH_SAY * reach, np.float32)
+
+
+_KERNEL = _side_kernel()
+
+
+class Outline:
+    def __init__(self, scene: Scene, box: Box) -> None:
+        self._scene, self._foreground = scene, Foreground(scene, box)
+        self._shifts: Array = np.zeros(4)
+        """Outward, in half boxes: left, right, top and bottom."""
+        self._fit_at = 0.0
+
+    def fitted(self, result: Result, rigidity: float) -> Result:
+        """`rigidity` is the cosine between the target's descriptor now and its first."""
+        box, now = result.box, self._scene.time
+        if not result.found:
+            self._foreground.forget_motion()
+            self._shifts = np.zeros(4)
+            return result
+        if now >= self._fit_at:
+            self._fit_at = now + FIT_EVERY
+            odds = self._foreground.follow(box, 1.0 if result.state == State.TRACKING else DISTURBED_WEIGHT)
+            self._shifts += SHIFT_RATE * (side_shifts(odds, rigidity) - self._shifts)
+        return dataclasses.replace(result, box=self._shifted(box))
+
+    def _shifted(self, box: Box) -> Box:
+        left, right, top, bottom = (self._shifts * np.repeat(box[2:], 2) / 2).tolist()
+        if box.height > UPRIGHT_ABOVE * box.width and top + bottom < 0:
+            top, bottom = (top - bottom) / 2, (bottom - top) / 2
+        # A side that the image cuts stays, or the box would pass for the whole target.
+        beyond_x, beyond_y = box.x + box.width, box.y + box.height
+        return Box.between(
+            box.x - left * (box.x >= EDGE_MARGIN),
+            box.y - top * (box.y >= EDGE_MARGIN),
+            beyond_x + right * (beyond_x <= self._scene.width - EDGE_MARGIN),
+            beyond_y + bottom * (beyond_y <= self._scene.height - EDGE_MARGIN),
+        )
+
+
+def side_shifts(odds: Array, rigidity: float) -> Array:
+    """How far each side should move outward, in half boxes, given the foreground's log odds around the box."""
+    across, down = (odds[_ALONG] - _CORNERS[:, None]).max(0), (odds[:, _ALONG] - _CORNERS).max(1)
+    profiles = special.expit([across[::-1], across, down[::-1], down])
+    merits = profiles @ _KERNEL + OUTWARD * _SHIFTS + FAR * _SHIFTS**2 - RIGIDITY_SAY * rigidity * abs(_SHIFTS)
+    chances = np.exp(merits - merits.max(1, keepdims=True))
+    return np.asarray(chances @ _SHIFTS / chances.sum(1))
