@@ -16,7 +16,7 @@ from visual_tracker.vision.boxes import Box
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
-IDENTITY_SAY = 0.6
+IDENTITY_SAY = 2.0
 """In the choice among a window's peaks."""
 CONTENDER_ABOVE = 0.5
 """The share of the best peak's score from which a third peak is looked at."""

@@ -22,6 +22,7 @@ from visual_tracker.vision.poses import Pose
 
 LONGEST_STEP = 0.7
 """Target sides in one frame that a target may add to the motion that was expected. Farther, it may be another."""
+STEADY_STEP, STEP_SPREAD = 0.2, 3.0
 UNEXPLAINED = 2.2
 """The evidence that a longer step costs."""
 SAME_COURSE_FOR = 0.7
@@ -69,7 +70,7 @@ class Monitor:
             if sighting.evidence > LOSE_BELOW:
                 self._motion.observe(sighting.pose, context.elapsed)
                 return self._claim(sighting, context)
-            loss = self._lose(unbroken=sighting.surprise < LONGEST_STEP)
+            loss = self._lose(unbroken=sighting.surprise < self._longest_step)
             context = Context(context.elapsed, expected=context.expected)
         found = loss.step(context)
         if not found:
@@ -83,8 +84,12 @@ class Monitor:
         return self._claim(found, context)
 
     def judged(self, sighting: Sighting) -> Sighting:
-        doubt = 0.0 if sighting.surprise < LONGEST_STEP else UNEXPLAINED
+        doubt = 0.0 if sighting.surprise < self._longest_step else UNEXPLAINED
         return sighting._replace(evidence=sighting.evidence - doubt)
+
+    @property
+    def _longest_step(self) -> float:
+        return min(STEADY_STEP + STEP_SPREAD * self._motion.error, LONGEST_STEP)
 
     def settle(self) -> None:
         """Learn from the last frame, if it was claimed."""

@@ -14,6 +14,7 @@ FARTHEST = 0.6
 JERK = 0.8
 """Target sides in one frame."""
 VELOCITY_RATE = 0.6
+FIRST_ERROR, ERROR_RATE = 0.2, 0.15
 COAST = 0.5
 """Seconds over which an unseen target's velocity fades."""
 
@@ -25,6 +26,8 @@ class Motion:
 
     def restart(self, pose: Pose) -> None:
         self.pose = pose.confined(self._scene.width, self._scene.height)
+        self.error = FIRST_ERROR
+        """The running mean of the target sides by which its velocity misses its next place."""
         self._velocity = 0j  # pixels a second; complex, because it is the lightest 2-vector
 
     def shift(self, right: float, down: float) -> None:
@@ -55,6 +58,7 @@ class Motion:
 
     def observe(self, pose: Pose, elapsed: float) -> None:
         step = complex(*pose.box.centre) - complex(*self.pose.box.centre)
+        self.error += ERROR_RATE * (abs(step - self._velocity * elapsed) / pose.box.side - self.error)
         self._velocity += VELOCITY_RATE * (step / elapsed - self._velocity)
         self.pose = pose.confined(self._scene.width, self._scene.height)
 

@@ -31,6 +31,7 @@ GONE_ABOVE = 0.3
 SHAPE_PULL = 0.05
 """Clutter bends a candidate's shape at random, so each frame pulls it back toward the target's by this share."""
 SAME_PLACE, SAME_SHAPE, SAME_SIZE = 0.5, 0.1, 0.45
+SAME_SURROUNDINGS = 0.03
 SEARCH_EVERY = 0.05
 """Seconds."""
 IDENTITY_SAY = 0.7
@@ -133,12 +134,18 @@ class Recovery:
 
     def circumstances(self, sighting: Sighting, unbroken: bool, velocity: complex) -> Terms:
         """What speaks for a candidate besides its appearance. It is `unbroken` if followed ever since the loss."""
+        whereabouts = self._whereabouts.read(sighting.pose, self._expected.pose, velocity)
+        # What looks like the target in familiar surroundings has been learnt. In strange ones, anything may.
+        strangeness = math.log((1.01 - self._model.correlation.familiarity(sighting.fix)) / SAME_SURROUNDINGS)
         return {
             "taking": -1.0,
+            "strange_place": -max(strangeness, 0.0),
+            "away_in_strange_place": max(strangeness, 0.0) * whereabouts["away"],
+            "away_in_crowd": self._model.identity.crowding * whereabouts["away"],
             "unbroken": float(unbroken and self._whereabouts.is_place_known),
             # The cues level off where they are sure enough to keep a target. Taking one can use more.
             "strong_evidence": max(sighting.evidence - STRONG_ABOVE, 0.0),
-            **self._whereabouts.read(sighting.pose, self._expected.pose, velocity),
+            **whereabouts,
         }
 
     def judged(self, sighting: Sighting, unbroken: bool, velocity: complex) -> Sighting:

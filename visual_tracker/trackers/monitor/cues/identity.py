@@ -41,6 +41,7 @@ RELIT_SCORE, RELIT_FOR = 0.7, 0.5
 CLUTTER = 0.2
 """The cosine in texture that some part of any picture reaches."""
 CROWD_FADING = 0.97
+KNOWN_ABOVE, OWN_TEXTURE, NOVEL_SLACK = 0.75, 0.15, 0.6
 
 
 class Likeness(NamedTuple):
@@ -82,7 +83,7 @@ class IdentityCue:
         layouts = colour_layouts(self._scene, poses)
         matches = self._layouts.compare(layouts)
         scores = [min(max(match.score, 0.0), 1.0) for match in matches]
-        best = max(range(len(poses)), key=lambda index: merits[index] * (1 - say + say * scores[index]))
+        best = max(range(len(poses)), key=lambda index: merits[index] * math.exp(say * scores[index]))
         texture = self.describer.descriptors(self._scene, [poses[best]])
         by_texture, neighbour = self._textures.compare(texture.reshape(1, -1))[0], [*scores[:best], *scores[best + 1 :]]
         return best, Likeness(layouts[best], texture[0], matches[best], by_texture, max(neighbour, default=0.0))
@@ -111,7 +112,7 @@ class IdentityCue:
         now = self._scene.time
         easing = SLACK + LONE_SLACK * max(1 - self.crowding / CROWDED, 0.0)
         slack = easing * (now - self._clean_at) + FIRST_SLACK * math.exp(-((now / SETTLING) ** 2)) + self._relit
-        drop = 1 - self._score(likeness) / self._mean - slack
+        drop = 1 - self._score(likeness) / self._mean - slack - NOVEL_SLACK * self._novelty(likeness)
         return min(max((DOUBTFUL_DROP - drop) / (DOUBTFUL_DROP - CLEAN_DROP), 0.0), 1.0)
 
     def learn(self, likeness: Likeness, rate: float) -> None:
@@ -166,6 +167,13 @@ class IdentityCue:
     def _admit(self, served: Sequence[Likeness], layouts: Sequence[Array] = (), textures: Sequence[Array] = ()) -> None:
         self._layouts.learn([each.layout for each in served], layouts)
         self._textures.learn([each.texture.ravel() for each in served], textures)
+
+    def _novelty(self, likeness: Likeness) -> float:
+        """From 0 to 1: the colours are no known distractor's, and the texture is clearly the target's own."""
+        layout, texture = likeness.by_layout, likeness.by_texture
+        unknown = (KNOWN_ABOVE - layout.distractor) / 0.1
+        own = (texture.target - max(texture.distractor, CLUTTER) - OWN_TEXTURE) / 0.1
+        return min(max(min(unknown, own), 0.0), 1.0)
 
     @property
     def _relit(self) -> float:
