@@ -14,13 +14,14 @@ from visual_tracker.trackers.monitor.monitor import Monitor
 from visual_tracker.trackers.monitor.recovery import Belief, Recovery
 from visual_tracker.trackers.monitor.reporting import reporter
 from visual_tracker.vision.boxes import overlap
+from visual_tracker.vision.poses import Pose
 
 ON_TARGET_ABOVE, ELSEWHERE_BELOW = 0.4, 0.12
 TAUGHT_EVIDENCE = 2.5
 WATCHED_FOR = 0.6
 STRANGERS, STRANGERS_EVERY = 2, 0.3
 MOST_AFTER_SLIDING = 25
-"""Frames. After that the model has learnt the wrong thing, and no weights could tell."""
+"""Frames claimed elsewhere. After that the model has learnt the wrong thing, and no weights could tell."""
 
 
 class Sample(NamedTuple):
@@ -60,7 +61,11 @@ class Recorder:
             else contextlib.nullcontext(),
         ):
             for self._frame in frames:
-                tracker.update(self._frame.image, self._frame.time)
+                result = tracker.update(self._frame.image, self._frame.time)
+                is_elsewhere = self._overlap(Pose(result.box)) < ELSEWHERE_BELOW
+                self._slid = self._slid + result.found if is_elsewhere else 0
+                if self._slid > MOST_AFTER_SLIDING and self._stage != "confidence":
+                    break
         return self._samples
 
     @staticmethod
@@ -70,8 +75,7 @@ class Recorder:
 
     def _kept(self, judged, monitor, sighting):
         on_target = self._overlap(sighting.pose) > ON_TARGET_ABOVE
-        self._slid = 0 if on_target else self._slid + 1
-        if sighting.examined and self._slid < MOST_AFTER_SLIDING:
+        if sighting.examined:
             self._add("kept", sighting, {}, followed=True)
             if self._taught and on_target and self._frame.time >= self._strangers_at:
                 self._strangers_at = self._frame.time + STRANGERS_EVERY

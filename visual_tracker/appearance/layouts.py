@@ -22,7 +22,7 @@ STRIPES = 6
 MIDDLE, WAIST = 0.26, 0.35
 """Sigmas, in box sizes, of the weights that favour the middle column and row: a box's rim is mostly background."""
 BESIDE_FROM, BESIDE_SAY = 0.6, 3.0
-"""Box widths from the middle. A colour that is as common there as in the box keeps 1 / (1 + BESIDE_SAY) of its share."""
+"""Box widths from the middle. A colour as common there as in the box keeps 1 / (1 + BESIDE_SAY) of its share."""
 POWER = 0.4
 """Below 1, so that a small patch of a rare colour counts."""
 LIGHTNESS_BINS = 15 + 225 * np.linspace(0, 1, 6) ** 1.4

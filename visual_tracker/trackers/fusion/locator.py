@@ -5,15 +5,20 @@ from __future__ import annotations
 import bisect
 
 from visual_tracker.appearance.shape import ShapeModel
+from visual_tracker.trackers.fusion.key_frame import KeyFrame
+from visual_tracker.trackers.fusion.outline import Outline
 from visual_tracker.trackers.monitor.locator import Locator
 from visual_tracker.trackers.monitor.model import Sighting, TargetModel
 from visual_tracker.trackers.monitor.motion import Motion
+from visual_tracker.trackers.result import Result
 from visual_tracker.vision.poses import Pose
 
 OFF_CENTRE = 0.6
 """Target sides from a window's middle, beyond which it is worth looking again from there."""
 DOUBT_BELOW = 2.0
 """Evidence under which the camera's motion is measured too."""
+CARRY_ABOVE = 0.5
+"""Evidence over which a sighting may be carried through the next frames."""
 REFIT_WAITS, RESHAPINGS = (0.12, 0.06, 0.0), (0.025, 0.09)
 """Seconds until the next refit of the shape, by how much the last one changed it."""
 
@@ -21,11 +26,19 @@ REFIT_WAITS, RESHAPINGS = (0.12, 0.06, 0.0), (0.025, 0.09)
 class FusionLocator(Locator):
     """It locates with the monitor's own filters, so one window serves for the place and for the evidence."""
 
-    def __init__(self, model: TargetModel, shapes: ShapeModel) -> None:
-        self._model, self._shapes = model, shapes
+    def __init__(self, model: TargetModel, shapes: ShapeModel, outline: Outline | None) -> None:
+        self._model, self._shapes, self._outline = model, shapes, outline
+        self._key_frame: KeyFrame | None = None
         self._refit_at = 0.0
 
     def locate(self, motion: Motion, elapsed: float) -> Sighting:
+        if self._key_frame and (carried := self._key_frame.carried(motion.expected(elapsed))):
+            return carried
+        sighting = self._sighted(motion, elapsed)
+        self._key_frame = KeyFrame(self._model.scene, sighting) if sighting.evidence > CARRY_ABOVE else None
+        return sighting
+
+    def _sighted(self, motion: Motion, elapsed: float) -> Sighting:
         expected = motion.expected(elapsed)
         sighting = self._model.sight(expected, fast=True)
         if expected.distance(sighting.pose) > OFF_CENTRE and sighting.evidence < DOUBT_BELOW:
@@ -49,4 +62,7 @@ class FusionLocator(Locator):
         return refitted
 
     def reseed(self, pose: Pose) -> None:
-        self._refit_at = 0.0
+        self._refit_at, self._key_frame = 0.0, None
+
+    def amend(self, result: Result) -> Result:
+        return self._outline.fitted(result, self._shapes.rigidity) if self._outline else result

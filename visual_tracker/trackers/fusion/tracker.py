@@ -49,15 +49,14 @@ class FusionTracker(Tracker[FusionSettings]):
         self._scene = Scene(image)
         model = TargetModel(self._scene, box, settings.cells, settings.colour_weight)
         shapes = ShapeModel(self._scene, model.identity.describer, pose, axes=3 if settings.follow_shape else 1)
-        locator: Locator = FusionLocator(model, shapes)
-        if second := self._second_locator(image, box):
+        second = self._second_locator(image, box)
+        outline = Outline(self._scene, box) if settings.follow_shape and not second else None
+        locator: Locator = FusionLocator(model, shapes, outline)
+        if second:
             locator = JointLocator(model, locator, Partner(second, self._scene, box))
         self._monitor = Monitor(model, locator, pose, Search(model, settings.search))
-        self._shapes = shapes
-        self._outline = Outline(self._scene, box) if settings.follow_shape and not second else None
 
     def _step(self, image: Image, context: Context) -> Result:
         assert self._monitor
         self._scene.advance(image, context.elapsed)
-        result = self._monitor.step(context)
-        return self._outline.fitted(result, self._shapes.rigidity) if self._outline else result
+        return self._monitor.step(context)

@@ -38,6 +38,8 @@ class Sighting(NamedTuple):
     """The log odds that this is the target."""
     examined: bool = True
     """False on the fast path, where all but the fix are an earlier sighting's."""
+    located: bool = True
+    """False where even the fix is an earlier one, moved. It then holds nothing new to learn."""
     surprise: float = 0.0
     """Target sides from any place that its motion or the camera's accounts for."""
 
@@ -93,7 +95,7 @@ class TargetModel:
         self._response.learn(fix, rate)
         self.colour.learn(sighting.colour, fix.foreground, rate)
         self.identity.learn(sighting.likeness, rate)
-        if weight and now >= self._train_at:
+        if weight and sighting.located and now >= self._train_at:
             self._train_at = now + TRAIN_EVERY
             self.correlation.learn(fix, weight)
             if weight == 1:
