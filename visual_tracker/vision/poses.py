@@ -31,6 +31,11 @@ class Pose(NamedTuple):
     def grown(self, across: float, down: float | None = None) -> Pose:
         return Pose(self.box.grown(across, down), self.angle)
 
+    def stretched(self, across: float, down: float) -> Pose:
+        """Grown by about these factors along the image's axes."""
+        level = math.cos(self.angle) ** 2
+        return self.grown(across**level * down ** (1 - level), down**level * across ** (1 - level))
+
     def confined(self, image_width: float, image_height: float) -> Pose:
         return Pose(self.box.confined(image_width, image_height), self.angle)
 

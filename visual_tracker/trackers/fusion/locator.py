@@ -54,7 +54,7 @@ class FusionLocator(Locator):
         return sighting._replace(surprise=min(map(sighting.pose.distance, starts)))
 
     def refit(self, pose: Pose, weight: float) -> Pose:
-        now = self._model.scene.time
+        now, pose = self._model.scene.time, self._outline.stretched(pose) if self._outline else pose
         if now < self._refit_at:
             return pose
         refitted = self._shapes.refit(pose, weight)

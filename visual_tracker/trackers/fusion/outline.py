@@ -1,6 +1,7 @@
 """Moves each side of the reported box to where the foreground ends, so that it fits a target that bends or turns.
 
-The locator never sees the moved box. Fed back, a mask that has leaked would grow the box, and leak further.
+The locator never sees the moved sides, only how the foreground moves. Fed back, a mask that has leaked would grow the
+box, and leak further.
 """
 
 from __future__ import annotations
@@ -14,19 +15,21 @@ from visual_tracker.appearance.foreground import OFFSETS, PIXELS, Foreground
 from visual_tracker.trackers.result import Result, State
 from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.boxes import EDGE_MARGIN, Box
+from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
 FIT_EVERY = 0.06
 """Seconds."""
 SHIFT_RATE = 0.7
+STRETCH_SAY, MOST_STRETCH = 0.7, 0.15
 DISTURBED_WEIGHT = 0.5
 CORNER_FROM, CORNER_COST = 0.7, 1.2
 """Few targets reach into their corners, so from this far along a side a pixel's log odds fall at this rate."""
-STEP_SAY, REACH_SAY = 3.0, 0.6
+STEP_SAY, REACH_SAY = 5.0, 1.0
 """Of the foreground's fall across a side, and of how much foreground the side takes in."""
-OUTWARD, FAR = 0.3, 5.0
-"""The prior on a shift. The locator's box is more often too small than too large, and when wrong, often by far."""
-RIGIDITY_SAY = 14.0
+FAR = 5.0
+"""In the prior on a shift: when the locator is wrong, it is often by far."""
+RIGIDITY_SAY = 23.0
 """While the target still looks as it did at first, the locator's box is right, whatever the mask says."""
 UPRIGHT_ABOVE = 1.7
 """Height over width. Such a box is never shortened: a person's legs are easily missed, and the range would be long."""
@@ -61,6 +64,7 @@ class Outline:
         self._scene, self._foreground = scene, Foreground(scene, box)
         self._shifts: Array = np.zeros(4)
         """Outward, in half boxes: left, right, top and bottom."""
+        self._stretch: Array = np.zeros(2)
         self._fit_at = 0.0
 
     def fitted(self, result: Result, rigidity: float) -> Result:
@@ -72,9 +76,15 @@ class Outline:
             return result
         if now >= self._fit_at:
             self._fit_at = now + FIT_EVERY
-            odds = self._foreground.follow(box, 1.0 if result.state == State.TRACKING else DISTURBED_WEIGHT)
-            self._shifts += SHIFT_RATE * (side_shifts(odds, rigidity) - self._shifts)
+            mask = self._foreground.follow(box, 1.0 if result.state == State.TRACKING else DISTURBED_WEIGHT)
+            self._shifts += SHIFT_RATE * (side_shifts(mask.odds, rigidity) - self._shifts)
+            self._stretch = STRETCH_SAY * mask.stretch.clip(-MOST_STRETCH, MOST_STRETCH)
         return dataclasses.replace(result, box=self._shifted(box))
+
+    def stretched(self, pose: Pose) -> Pose:
+        """The pose, grown as the foreground was last seen to grow. A template lags behind a target that comes fast."""
+        (across, down), self._stretch = np.exp(self._stretch).tolist(), np.zeros(2)
+        return pose.stretched(across, down)
 
     def _shifted(self, box: Box) -> Box:
         left, right, top, bottom = (self._shifts * np.repeat(box[2:], 2) / 2).tolist()
@@ -94,6 +104,6 @@ def side_shifts(odds: Array, rigidity: float) -> Array:
     """How far each side should move outward, in half boxes, given the foreground's log odds around the box."""
     across, down = (odds[_ALONG] - _CORNERS[:, None]).max(0), (odds[:, _ALONG] - _CORNERS).max(1)
     profiles = special.expit([across[::-1], across, down[::-1], down])
-    merits = profiles @ _KERNEL + OUTWARD * _SHIFTS + FAR * _SHIFTS**2 - RIGIDITY_SAY * rigidity * abs(_SHIFTS)
+    merits = profiles @ _KERNEL + FAR * _SHIFTS**2 - RIGIDITY_SAY * rigidity * abs(_SHIFTS)
     chances = np.exp(merits - merits.max(1, keepdims=True))
     return np.asarray(chances @ _SHIFTS / chances.sum(1))
