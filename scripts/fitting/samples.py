@@ -18,7 +18,7 @@ from visual_tracker.vision.poses import Pose
 
 ON_TARGET_ABOVE, ELSEWHERE_BELOW = 0.4, 0.12
 TAUGHT_EVIDENCE = 2.5
-WATCHED_FOR = 0.6
+WATCHED_FOR = 0.8
 STRANGERS, STRANGERS_EVERY = 2, 0.3
 MOST_AFTER_SLIDING = 25
 """Frames claimed elsewhere. After that the model has learnt the wrong thing, and no weights could tell."""
@@ -62,8 +62,10 @@ class Recorder:
         ):
             for self._frame in frames:
                 result = tracker.update(self._frame.image, self._frame.time)
-                is_elsewhere = self._overlap(Pose(result.box)) < ELSEWHERE_BELOW
-                self._slid = self._slid + result.found if is_elsewhere else 0
+                shared = self._overlap(Pose(result.box))
+                if result.found:
+                    self._samples.append(Sample("claimed", self._claim_terms, shared > 0.5))
+                self._slid = self._slid + result.found if shared < ELSEWHERE_BELOW else 0
                 if self._slid > MOST_AFTER_SLIDING and self._stage != "confidence":
                     break
         return self._samples
@@ -91,9 +93,9 @@ class Recorder:
     def _is_verified(self, belief):
         return self._frame.time >= self._right_since + WATCHED_FOR and self._right_at == self._frame.time
 
-    def _claimed(self, result, _, pose, sighting):
+    def _claimed(self, result, tapped, _, sighting):
         self._right_since = math.inf
-        self._samples.append(Sample("claimed", reporter.confidence_terms(sighting), self._overlap(pose) > 0.5))
+        self._claim_terms = reporter.confidence_terms(sighting, tapped._model.identity.crowding)
         return result
 
     def _show_strangers(self, model, pose):

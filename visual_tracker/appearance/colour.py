@@ -54,8 +54,11 @@ class ColourModel:
         self.learn(bins, box, 1.0)
 
     def learn(self, bins: Array, box: Box, rate: float) -> None:
+        left, top, right, bottom = (max(round(edge), 0) for edge in (*box[:2], box.x + box.width, box.y + box.height))
+        outside = np.ones(bins.shape, bool)
+        outside[top:bottom, left:right] = False
         self._target = cv2.addWeighted(self._target, 1 - rate, histogram(_interior(bins, box)), rate, 1e-12).ravel()
-        self._around = cv2.addWeighted(self._around, 1 - rate, histogram(_outside(bins, box)), rate, 1e-12).ravel()
+        self._around = cv2.addWeighted(self._around, 1 - rate, histogram(bins[outside]), rate, 1e-12).ravel()
         self._chance = self._target / (self._target + self._around + 1e-4)
         self._distinctive = np.sqrt(self._target) * self._chance / (float(self._target @ self._chance) + 1e-6)
 
@@ -67,17 +70,6 @@ class ColourModel:
     def likeness(self, bins: Array, box: Box) -> float:
         """About 0 to 1: Bhattacharyya's coefficient with the target's colours, where those are distinctive."""
         return float(np.sqrt(histogram(_interior(bins, box))) @ self._distinctive)
-
-    def familiarity(self, bins: Array, box: Box) -> float:
-        """From 0 to 1: Bhattacharyya's coefficient between the colours around the box and those around the target."""
-        return float(np.sqrt(histogram(_outside(bins, box)) * self._around).sum())
-
-
-def _outside(bins: Array, box: Box) -> Array:
-    left, top, right, bottom = (max(round(edge), 0) for edge in (*box[:2], box.x + box.width, box.y + box.height))
-    outside = np.ones(bins.shape, bool)
-    outside[top:bottom, left:right] = False
-    return bins[outside]
 
 
 def _interior(bins: Array, box: Box) -> Array:

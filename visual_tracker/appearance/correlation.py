@@ -101,9 +101,6 @@ class CorrelationModel:
     def likeness(self, fix: Fix) -> float:
         return self._colour.likeness(fix.sample.bins, fix.box)
 
-    def familiarity(self, fix: Fix) -> float:
-        return self._colour.familiarity(fix.sample.bins, fix.box)
-
     def scan(self, near: Pose, grid: tuple[int, int], count: int) -> list[tuple[float, Pose]]:
         """The best few places, with their scores, in a window of any size and with no prior."""
         sample = self._sample(near, Window(grid, self.window.target))

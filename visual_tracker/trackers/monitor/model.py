@@ -77,7 +77,7 @@ class TargetModel:
         inside = box.clipped(self.scene.width, self.scene.height)
         terms = {
             "bias": 1.0,
-            **self._response.read(fix, fixes, self.scene.time if followed else math.inf),
+            **self._response.read(fix, self.scene.time if followed else math.inf),
             "outside_across": inside.width / box.width - 1,
             "outside_down": inside.height / box.height - 1,
             **self.colour.read(colour),
@@ -105,6 +105,7 @@ class TargetModel:
         if not weight:
             self._scenery.doubt(fix.pose)
         if sighting.examined:
+            self.identity.note_neighbour(sighting.likeness)
             self._stand_in, self._examine_at = sighting if sighting.evidence > FAST_ABOVE else None, now + FAST_FOR
             if weight == 1:
                 self.identity.remember(sighting.likeness, fix.pose, sighting.neighbours)

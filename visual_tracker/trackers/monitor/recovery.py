@@ -31,7 +31,6 @@ GONE_ABOVE = 0.3
 SHAPE_PULL = 0.05
 """Clutter bends a candidate's shape at random, so each frame pulls it back toward the target's by this share."""
 SAME_PLACE, SAME_SHAPE, SAME_SIZE = 0.5, 0.1, 0.45
-SAME_SURROUNDINGS = 0.03
 SEARCH_EVERY = 0.05
 """Seconds."""
 IDENTITY_SAY = 0.7
@@ -134,18 +133,12 @@ class Recovery:
 
     def circumstances(self, sighting: Sighting, unbroken: bool, velocity: complex) -> Terms:
         """What speaks for a candidate besides its appearance. It is `unbroken` if followed ever since the loss."""
-        whereabouts = self._whereabouts.read(sighting.pose, self._expected.pose, velocity)
-        # What looks like the target in familiar surroundings has been learnt. In strange ones, anything may.
-        strangeness = math.log((1.01 - self._model.correlation.familiarity(sighting.fix)) / SAME_SURROUNDINGS)
         return {
             "taking": -1.0,
-            "strange_place": -max(strangeness, 0.0),
-            "away_in_strange_place": max(strangeness, 0.0) * whereabouts["away"],
-            "away_in_crowd": self._model.identity.crowding * whereabouts["away"],
             "unbroken": float(unbroken and self._whereabouts.is_place_known),
             # The cues level off where they are sure enough to keep a target. Taking one can use more.
             "strong_evidence": max(sighting.evidence - STRONG_ABOVE, 0.0),
-            **whereabouts,
+            **self._whereabouts.read(sighting.pose, self._expected.pose, velocity),
         }
 
     def judged(self, sighting: Sighting, unbroken: bool, velocity: complex) -> Sighting:
@@ -191,6 +184,8 @@ class Recovery:
         x, y = context.expected or (-1, -1)
         was_in_view, self._in_view = self._in_view, 0 <= x <= self._scene.width and 0 <= y <= self._scene.height
         is_new = self._in_view and (not was_in_view or (context.shift is not None and abs(complex(*context.shift)) > 1))
+        if self._in_view and not was_in_view:
+            self._whereabouts.foresee()
         return self._expected.pose if is_new and self._expected.pose.distance(candidate) > SAME_PLACE else None
 
     def _searched(self, candidate: Pose) -> Pose | None:

@@ -41,6 +41,7 @@ RELIT_SCORE, RELIT_FOR = 0.7, 0.5
 CLUTTER = 0.2
 """The cosine in texture that some part of any picture reaches."""
 CROWD_FADING = 0.97
+FALL, THREAT, CLEAR = 0.5, 0.25, 0.8
 KNOWN_ABOVE, OWN_TEXTURE, NOVEL_SLACK = 0.75, 0.15, 0.6
 
 
@@ -54,6 +55,7 @@ class Likeness(NamedTuple):
     by_texture: Match
     neighbour: float
     """The best score by layout of the other places nearby."""
+    neighbour_layout: Array | None = None
 
 
 class Probation(NamedTuple):
@@ -85,8 +87,12 @@ class IdentityCue:
         scores = [min(max(match.score, 0.0), 1.0) for match in matches]
         best = max(range(len(poses)), key=lambda index: merits[index] * math.exp(say * scores[index]))
         texture = self.describer.descriptors(self._scene, [poses[best]])
-        by_texture, neighbour = self._textures.compare(texture.reshape(1, -1))[0], [*scores[:best], *scores[best + 1 :]]
-        return best, Likeness(layouts[best], texture[0], matches[best], by_texture, max(neighbour, default=0.0))
+        likeness = Likeness(layouts[best], texture[0], matches[best], self._textures.compare(texture.reshape(1, -1))[0], 0.0)
+        others = [index for index in range(len(poses)) if index != best]
+        if not others:
+            return best, likeness
+        second = max(others, key=scores.__getitem__)
+        return best, likeness._replace(neighbour=scores[second], neighbour_layout=layouts[second])
 
     def scores(self, poses: Sequence[Pose]) -> list[float]:
         """By layout alone, which is cheap."""
@@ -100,9 +106,7 @@ class IdentityCue:
             "layout_drop": self._mean * min(score - self._mean, 0.0),
             # Where other things have the target's texture, as people do, only the layout tells them apart.
             "layout_in_crowd": self.crowding * (min(score, 1.0) - 0.5),
-            "crowd": -self.crowding,
             "neighbour": -likeness.neighbour,
-            "texture": min(texture.score, 0.25),
             "texture_margin": min(texture.target - max(texture.distractor, CLUTTER), 0.3),
             "relit": self._relit,
         }
@@ -118,7 +122,15 @@ class IdentityCue:
     def learn(self, likeness: Likeness, rate: float) -> None:
         if self.cleanness(likeness) == 1:
             self._clean_at = self._scene.time
-        self._mean = max(self._mean + rate * (self._score(likeness) - self._mean), 0.05)
+        change = self._score(likeness) - self._mean
+        if change < 0:
+            rate *= 1 - FALL * min(self.crowding / CROWDED, 1.0)
+        self._mean = max(self._mean + rate * change, 0.05)
+
+    def note_neighbour(self, likeness: Likeness) -> None:
+        own = likeness.by_layout.score
+        if likeness.neighbour_layout is not None and THREAT < likeness.neighbour < own - 0.1 and own > CLEAR * self._mean:
+            self._layouts.learn([], [likeness.neighbour_layout])
 
     def remember(self, likeness: Likeness, target: Pose, neighbours: Sequence[Pose]) -> None:
         """Call on each sure sighting. Now and then it is put on probation, and its neighbours are learnt."""

@@ -1,9 +1,8 @@
-"""Whether the correlation filters answer at a place as they usually do at the target, and nowhere else nearby."""
+"""Whether the correlation filters answer at a place as they usually do at the target."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
 from visual_tracker.appearance.correlation import Fix
 from visual_tracker.trackers.monitor.evidence import Terms
@@ -20,13 +19,12 @@ class ResponseCue:
     def __init__(self, first: Fix) -> None:
         self._mean = FIRST_SCORE * first.score
 
-    def read(self, fix: Fix, others: Sequence[Fix], followed_for: float) -> Terms:
+    def read(self, fix: Fix, followed_for: float) -> Terms:
         """`followed_for` is the seconds since the start, or infinite for a place that a search led to."""
         share = fix.score / (self._mean + 1e-3)
         steady = min(max((share - LEAST_SHARE) / (FULL_SHARE - LEAST_SHARE), 0.0), 1.0)
         return {
             "peak": fix.peak,
-            "second_peak": -max(other.peak for other in others),
             "score_drop": min(max(share, 0.0), 1.0) - 1,
             # At first the other cues know little, and what the filters have followed since the start is the target.
             "young": steady * math.exp(-((followed_for / YOUTH) ** 2)),

@@ -14,16 +14,21 @@ FIRST_SPREAD, ROAMING = 0.5, 2.0
 MOMENT, MEMORY = 0.3, 5.0
 """Seconds: the shortest that counts, and how long a heading or an edge says anything."""
 CUT_SHARE = 0.15
+FORESEEN_SHARE = 0.1
+"""Of the time away, that counts against a candidate at a foreseen place: no search was needed to find it."""
 
 
 class WhereaboutsCue:
     def __init__(self, scene: Scene, course: Course, lost_at: Pose) -> None:
         self._scene, self._course, self._since = scene, course, scene.time
         self._left_by, self.is_place_known = self._edges(lost_at), True
+        self._foreseen_at = -math.inf
 
     def read(self, pose: Pose, expected: Pose, velocity: complex) -> Terms:
         """`velocity` is the candidate's, in pixels a second; 0 if it has only just been found."""
         away, side = self._scene.time - self._since, expected.box.side
+        if self._scene.time < self._foreseen_at + MOMENT and expected.distance(pose) < FIRST_SPREAD:
+            away *= FORESEEN_SHARE
         heading = self._course.at(self._scene.time)[1]
         agreement = (velocity * heading.conjugate()).real / (abs(velocity) ** 2 + abs(heading) ** 2 + side**2 / 4)
         recent = math.exp(-away / MEMORY)
@@ -36,6 +41,10 @@ class WhereaboutsCue:
             "left": -left,
             "other_edge": 0.0 if self._left_by & self._edges(pose) else -left,
         }
+
+    def foresee(self) -> None:
+        """The place where the target should be by the robot's odometry has just come into view."""
+        self._foreseen_at = self._scene.time
 
     def forget_place(self) -> None:
         """The picture has jumped, and nothing says where to."""

@@ -59,7 +59,7 @@ class Reporter:
         )
         self._last = pose
         state = State.INTERFERED if interference.causes or evidence < DISTURBED_BELOW else State.TRACKING
-        chance = 1 / (1 + math.exp(-weigh(confidence_terms(sighting))))
+        chance = 1 / (1 + math.exp(-weigh(confidence_terms(sighting, self._model.identity.crowding))))
         return Result(box, state, chance, interference)
 
     def admit(self, box: Box, expected: Pose) -> Result:
@@ -81,11 +81,16 @@ class Reporter:
         self._left_view |= box.visible_fraction(width, height) < IN_VIEW_ABOVE
 
 
-def confidence_terms(sighting: Sighting) -> Terms:
+def confidence_terms(sighting: Sighting, crowding: float) -> Terms:
     """Their weighted sum is the log odds that the box overlaps the target by more than 0.5."""
+    youth = weigh({"young": sighting.terms["young"]})
     return {
         "confidence_bias": 1.0,
-        "confidence_evidence": min(max(sighting.evidence, -SURE_ABOVE), SURE_ABOVE),
-        "confidence_crowd": sighting.terms["crowd"],
+        "confidence_evidence": min(max(sighting.evidence - youth, -SURE_ABOVE), SURE_ABOVE),
+        "confidence_young": sighting.terms["young"],
+        "confidence_crowd": -crowding,
         "confidence_first_texture": sighting.likeness.by_texture.first,
+        "confidence_first_layout": sighting.likeness.by_layout.first,
+        "confidence_foreground": sighting.fix.foreground,
+        "confidence_whole": sighting.terms["outside_across"] + sighting.terms["outside_down"],
     }
