@@ -39,6 +39,7 @@ _AFFINE = np.stack(np.broadcast_arrays(1, OFFSETS, OFFSETS[:, None]), -1).astype
 _RIDGE = 0.3 * np.eye(3, dtype=np.float32)
 _SPARSE = np.s_[2::4, 2::4]
 _SPARSE_AFFINE, _SPARSE_CORE = _AFFINE[_SPARSE].reshape(-1, 3), _CORE[_SPARSE].ravel() / _CORE[_SPARSE].sum()
+_SPARSE_CONTRAST = _SPARSE_CORE - _RING[_SPARSE].ravel() / _RING[_SPARSE].sum()
 
 
 class Mask(NamedTuple):
@@ -46,6 +47,11 @@ class Mask(NamedTuple):
     """Each pixel's log odds."""
     stretch: Array
     """The logarithms of the factors, across and down, by which it has outgrown its box since the last mask."""
+
+    @property
+    def contrast(self) -> float:
+        """The share of the box's core that is foreground, less the share of its surroundings."""
+        return float(special.expit(self.odds[_SPARSE]).ravel() @ _SPARSE_CONTRAST)
 
 
 class Foreground:

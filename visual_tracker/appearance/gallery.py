@@ -13,7 +13,7 @@ import numpy as np
 
 from visual_tracker.vision.arrays import Array
 
-SHARPNESS, RIDGE = 3.0, 0.03
+SHARPNESS, RIDGE = 3.0, 0.08
 KEPT_TARGETS, KEPT_DISTRACTORS = 32, 64
 
 

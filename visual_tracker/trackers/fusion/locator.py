@@ -15,11 +15,11 @@ from visual_tracker.vision.poses import Pose
 
 OFF_CENTRE = 0.6
 """Target sides from a window's middle, beyond which it is worth looking again from there."""
-DOUBT_BELOW = 2.0
+DOUBT_BELOW = 1.0
 """Evidence under which the camera's motion is measured too."""
-CARRY_ABOVE = 0.5
+CARRY_ABOVE = 0.0
 """Evidence over which a sighting may be carried through the next frames."""
-REFIT_WAITS, RESHAPINGS = (0.12, 0.06, 0.0), (0.025, 0.09)
+REFIT_WAITS, RESHAPINGS = (0.19, 0.09, 0.0), (0.03, 0.1)
 """Seconds until the next refit of the shape, by how much the last one changed it."""
 
 
@@ -55,7 +55,7 @@ class FusionLocator(Locator):
 
     def refit(self, pose: Pose, weight: float) -> Pose:
         now, pose = self._model.scene.time, self._outline.stretched(pose) if self._outline else pose
-        if now < self._refit_at:
+        if weight and now < self._refit_at:
             return pose
         refitted = self._shapes.refit(pose, weight)
         self._refit_at = now + REFIT_WAITS[bisect.bisect(RESHAPINGS, pose.reshaping(refitted))]

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import special
 
 from visual_tracker.appearance.foreground import OFFSETS, PIXELS, Foreground
+from visual_tracker.trackers.monitor.evidence import ramp
 from visual_tracker.trackers.result import Result, State
 from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.boxes import EDGE_MARGIN, Box
@@ -22,6 +23,8 @@ FIT_EVERY = 0.06
 """Seconds."""
 SHIFT_RATE = 0.7
 STRETCH_SAY, MOST_STRETCH = 0.7, 0.15
+RIGID_BETWEEN, CLEAR_BETWEEN = (0.3, 0.6), (0.15, 0.45)
+USUAL_RATE, USUAL_SAY = 0.02, 0.8
 DISTURBED_WEIGHT = 0.5
 CORNER_FROM, CORNER_COST = 0.7, 1.2
 """Few targets reach into their corners, so from this far along a side a pixel's log odds fall at this rate."""
@@ -65,7 +68,9 @@ class Outline:
         self._shifts: Array = np.zeros(4)
         """Outward, in half boxes: left, right, top and bottom."""
         self._stretch: Array = np.zeros(2)
-        self._fit_at = 0.0
+        self._usual: Array = np.zeros(4)
+        """The shifts while the target looked as it did at first: where the user's box and the mask just differ."""
+        self._fit_at = self._rigid_fits = 0.0
 
     def fitted(self, result: Result, rigidity: float) -> Result:
         """`rigidity` is the cosine between the target's descriptor now and its first."""
@@ -77,8 +82,12 @@ class Outline:
         if now >= self._fit_at:
             self._fit_at = now + FIT_EVERY
             mask = self._foreground.follow(box, 1.0 if result.state == State.TRACKING else DISTURBED_WEIGHT)
-            self._shifts += SHIFT_RATE * (side_shifts(mask.odds, rigidity) - self._shifts)
-            self._stretch = STRETCH_SAY * mask.stretch.clip(-MOST_STRETCH, MOST_STRETCH)
+            shifts = ramp(mask.contrast, *CLEAR_BETWEEN) * side_shifts(mask.odds, rigidity)
+            rigid = ramp(rigidity, *RIGID_BETWEEN)
+            self._rigid_fits += rigid
+            self._usual += rigid * max(USUAL_RATE, 1 / (self._rigid_fits + 1)) * (shifts - self._usual)
+            self._shifts += SHIFT_RATE * (shifts - USUAL_SAY * min(rigidity / 0.4, 1.0) * self._usual - self._shifts)
+            self._stretch = (1 - rigid) * STRETCH_SAY * mask.stretch.clip(-MOST_STRETCH, MOST_STRETCH)
         return dataclasses.replace(result, box=self._shifted(box))
 
     def stretched(self, pose: Pose) -> Pose:

@@ -55,7 +55,7 @@ class Album:
         """It is replaced, never changed, so another thread may write it to a file."""
         self._kept = target.pictures
         self._time, self._next_at = 0.0, RENEW_EVERY[0]
-        self._on_probation: collections.deque[tuple[float, StoredPicture]] = collections.deque()
+        self._on_probation: collections.deque[tuple[float, StoredPicture, Array]] = collections.deque()
         self._thumbnails: list[Array] = []
 
     def see(self, image: Image, result: Result, elapsed: float) -> None:
@@ -63,11 +63,12 @@ class Album:
         if not result.found:
             self._on_probation.clear()
         elif self._on_probation and self._time >= self._on_probation[0][0]:
-            self._keep(self._on_probation.popleft()[1])
+            self._keep(*self._on_probation.popleft()[1:])
         elif self._time >= self._next_at and _is_sure(result):
             box = result.box.clipped(*image.shape[1::-1])
             if min(box.width, box.height) >= MIN_SIDE:
-                self._on_probation.append((self._time + PROBATION, picture_of(image, box)))
+                thumbnail = _thumbnail(Picture(image, box))
+                self._on_probation.append((self._time + PROBATION, picture_of(image, box), thumbnail))
                 self._next_at = self._time + float(np.clip(self._time / KEPT, *RENEW_EVERY))
         # The newest picture is the best guide after a restart, so it is saved while on probation, and then withdrawn
         # if it fails.
@@ -75,10 +76,11 @@ class Album:
         if pictures != self.target.pictures:
             self.target = self.target._replace(pictures=pictures)
 
-    def _keep(self, newest: StoredPicture) -> None:
+    def _keep(self, newest: StoredPicture, thumbnail: Array) -> None:
         """The first and the newest stay. The one most like another goes if it adds little, or to make room."""
         pictures = [*self._kept, newest]
-        self._thumbnails += [_thumbnail(picture.opened()) for picture in pictures[len(self._thumbnails) :]]
+        self._thumbnails += [_thumbnail(picture.opened()) for picture in self._kept[len(self._thumbnails) :]]
+        self._thumbnails.append(thumbnail)
         while len(pictures) > 2:
             thumbnails = np.array(self._thumbnails, np.float32)
             differences = abs(thumbnails[:, None] - thumbnails).mean(2)

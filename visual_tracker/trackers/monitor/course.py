@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import itertools
 import math
 
 from visual_tracker.vision.poses import Pose
@@ -11,6 +12,8 @@ SPAN = 1.0
 """Seconds of sure sightings that the velocity is taken over."""
 LAG = 0.3
 """Seconds. The very last sightings may already have been drawn along by what covers the target."""
+LEGS = 8
+"""Into which the span is cut to measure the path, so that a box's jitter adds little."""
 PERSISTENCE = 2.0
 """Seconds over which an unseen target's velocity fades."""
 
@@ -30,6 +33,14 @@ class Course:
     def shift(self, right: float, down: float) -> None:
         """The camera has moved the picture."""
         self._shift += complex(right, down)
+
+    @property
+    def wandering(self) -> tuple[float, float]:
+        """How straight it has gone, from 0 to 1, and its speed along its path in pixels a second."""
+        times, places = zip(*self._past, strict=True)
+        corners = places[:: max(len(places) // LEGS, 1)]
+        path = sum(abs(end - start) for start, end in itertools.pairwise(corners))
+        return abs(corners[-1] - corners[0]) / (path + 1e-6), path / max(times[-1] - times[0], LAG)
 
     def at(self, time: float) -> tuple[complex, complex]:
         """The place and the velocity."""

@@ -24,4 +24,8 @@ def weigh(terms: Terms, weights: Terms = WEIGHTS) -> float:
 
 
 def learning_weight(evidence: float) -> float:
-    return min(max((evidence - LEARN_FROM) / (LEARN_FULLY - LEARN_FROM), 0.0), 1.0)
+    return ramp(evidence, LEARN_FROM, LEARN_FULLY)
+
+
+def ramp(value: float, zero_at: float, one_at: float) -> float:
+    return min(max((value - zero_at) / (one_at - zero_at), 0.0), 1.0)

@@ -30,7 +30,7 @@ GONE_ABOVE = 0.3
 """The share of the first candidate that is outside the image."""
 SHAPE_PULL = 0.05
 """Clutter bends a candidate's shape at random, so each frame pulls it back toward the target's by this share."""
-SAME_PLACE, SAME_SHAPE, SAME_SIZE = 0.5, 0.1, 0.45
+SAME_PLACE, SAME_SHAPE, SAME_SIZE = 0.5, 0.1, 0.1
 SEARCH_EVERY = 0.05
 """Seconds."""
 IDENTITY_SAY = 0.7

@@ -15,7 +15,7 @@ from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.correlation.windows import fast_length
 from visual_tracker.vision.poses import Pose
 
-TILE_CELLS = 80
+TILE_CELLS = 72
 MAX_TILES_ACROSS = 64
 PLACES = 5
 GROWTHS = (0.0, -0.3, 0.3, -0.6, 0.6)
@@ -25,7 +25,7 @@ NEAR, RESIZING = 0.3, 4.0
 RETILE_ABOVE = 0.2
 """Growth of the target."""
 LEAST_VISIBLE = 0.3
-SURVEY_EVERY = (0.2, 0.5)
+SURVEY_EVERY = (0.3, 0.8)
 """Seconds: at first, and once the scene is known."""
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from visual_tracker.appearance.descriptors import Describer
 from visual_tracker.appearance.gallery import Gallery, Match
 from visual_tracker.appearance.layouts import colour_layouts
-from visual_tracker.trackers.monitor.evidence import Terms
+from visual_tracker.trackers.monitor.evidence import Terms, ramp
 from visual_tracker.vision.arrays import Array, Image
 from visual_tracker.vision.boxes import Box, overlap
 from visual_tracker.vision.poses import Pose
@@ -28,11 +28,13 @@ REMEMBER_EVERY, DETECTED_EVERY, PROBATION = 0.2, 0.35, 0.6
 HASTE = 0.25
 """Just after the start or a step in the light, both of those are at most this share of the time since."""
 FIRST_SCORE = 0.8
+TEXTURE_SAY, TEXTURE_GAIN, DRAB_BETWEEN = 0.6, 1.4, (0.83, 0.92)
 CLEAN_DROP, DOUBTFUL_DROP = 0.2, 0.35
 """Shares of its running mean by which the score falls. A frame is learnt fully before the first, and not past the
 second. Every second of doubt adds SLACK to both, or a target that has really changed would never be learnt again."""
 SLACK = 0.1
-LONE_SLACK, CROWDED = 0.5, 0.3
+LONE = 0.1
+LONE_SLACK, CROWDED = 0.35, 0.3
 """More each second where nothing else has the target's texture, and the crowding at which there is no more."""
 FIRST_SLACK, SETTLING = 0.8, 1.0
 """More slack at the start, when little is known of the target, and the seconds over which it fades."""
@@ -76,9 +78,16 @@ class IdentityCue:
         self.crowding = 0.0
         """The best score by texture that a distractor has lately had before it was learnt."""
         self._mean = FIRST_SCORE
+        self._sameness = self._layouts.compare(layouts[:1])[0].distractor
+        """The running mean of the cosine between the target's layout and the nearest distractor's."""
         self._on_probation: list[Probation] = []
         self._clean_at = self._remember_at = self._detected_at = 0.0
         self._turn = 0
+
+    @property
+    def loneness(self) -> float:
+        """From 1, where nothing else has had the target's texture, to 0 in a crowd."""
+        return ramp(self.crowding, CROWDED, LONE)
 
     def choose(self, poses: Sequence[Pose], merits: Sequence[float], say: float) -> tuple[int, Likeness]:
         """The best of some places. A stranger's layout takes the share `say` off its merit."""
@@ -114,17 +123,18 @@ class IdentityCue:
     def cleanness(self, likeness: Likeness) -> float:
         """From 1, for a sighting that shows the target alone, to 0 for one that may hold something else too."""
         now = self._scene.time
-        easing = SLACK + LONE_SLACK * max(1 - self.crowding / CROWDED, 0.0)
+        easing = SLACK + LONE_SLACK * self.loneness
         slack = easing * (now - self._clean_at) + FIRST_SLACK * math.exp(-((now / SETTLING) ** 2)) + self._relit
         drop = 1 - self._score(likeness) / self._mean - slack - NOVEL_SLACK * self._novelty(likeness)
-        return min(max((DOUBTFUL_DROP - drop) / (DOUBTFUL_DROP - CLEAN_DROP), 0.0), 1.0)
+        return ramp(drop, DOUBTFUL_DROP, CLEAN_DROP)
 
     def learn(self, likeness: Likeness, rate: float) -> None:
         if self.cleanness(likeness) == 1:
             self._clean_at = self._scene.time
+        self._sameness += rate * (likeness.by_layout.distractor - self._sameness)
         change = self._score(likeness) - self._mean
         if change < 0:
-            rate *= 1 - FALL * min(self.crowding / CROWDED, 1.0)
+            rate *= 1 - FALL * (1 - self.loneness)
         self._mean = max(self._mean + rate * change, 0.05)
 
     def note_neighbour(self, likeness: Likeness) -> None:
@@ -193,4 +203,6 @@ class IdentityCue:
 
     def _score(self, likeness: Likeness) -> float:
         score = likeness.by_layout.score
+        # In grey or drab footage all layouts are alike, and their score is mostly noise.
+        score += TEXTURE_SAY * ramp(self._sameness, *DRAB_BETWEEN) * (TEXTURE_GAIN * likeness.by_texture.score - score)
         return score + self._relit * max(RELIT_SCORE * self._mean - score, 0.0)

@@ -82,12 +82,12 @@ class SceneryCue:
     def _unchanged(self, still: Still, box: Box) -> float:
         inside = _samples(box, still.stride)
         elsewhere = still.elsewhere[inside]
-        if not elsewhere.any():
+        if not elsewhere.size or not cv2.countNonZero(elsewhere):
             return 0.0
         now = self._scene.image[:: still.stride, :: still.stride][inside].copy()
         difference = cv2.blur(cv2.absdiff(now, still.pixels[inside]), (3, 3))
-        same = np.atleast_3d(difference).max(2) <= SAME_WITHIN
-        return np.count_nonzero(same & elsewhere) / elsewhere.size
+        same = cv2.inRange(difference, (0, 0, 0), (SAME_WITHIN,) * 3)  # type: ignore[call-overload]
+        return cv2.countNonZero(same & elsewhere) / elsewhere.size
 
 
 def _samples(box: Box, stride: int) -> tuple[slice, slice]:

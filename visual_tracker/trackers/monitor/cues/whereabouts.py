@@ -23,6 +23,7 @@ class WhereaboutsCue:
         self._scene, self._course, self._since = scene, course, scene.time
         self._left_by, self.is_place_known = self._edges(lost_at), True
         self._foreseen_at = -math.inf
+        self._straightness, self._speed = course.wandering
 
     def read(self, pose: Pose, expected: Pose, velocity: complex) -> Terms:
         """`velocity` is the candidate's, in pixels a second; 0 if it has only just been found."""
@@ -33,11 +34,13 @@ class WhereaboutsCue:
         agreement = (velocity * heading.conjugate()).real / (abs(velocity) ** 2 + abs(heading) ** 2 + side**2 / 4)
         recent = math.exp(-away / MEMORY)
         left = recent if self._left_by else 0.0
+        # A target that darts about says little by its heading, and may soon be anywhere.
+        spread = FIRST_SPREAD + ROAMING * away + (1 - self._straightness) * self._speed / side * MOMENT
         return {
             # The search tries new places at a steady rate, and each is another chance of a false match.
             "away": -math.log1p(away / MOMENT),
-            "distance": -math.log1p(expected.distance(pose) / (FIRST_SPREAD + ROAMING * away)) * self.is_place_known,
-            "heading": recent * agreement,
+            "distance": -math.log1p(expected.distance(pose) / spread) * self.is_place_known,
+            "heading": recent * self._straightness**2 * agreement,
             "left": -left,
             "other_edge": 0.0 if self._left_by & self._edges(pose) else -left,
         }
@@ -51,8 +54,9 @@ class WhereaboutsCue:
         self._left_by, self.is_place_known = set(), False
 
     def forget_edge(self) -> None:
-        """The camera has turned, so the target may be back anywhere."""
-        self._left_by = set()
+        """The camera has turned, so a target that had left may be back anywhere."""
+        if self._left_by:
+            self.forget_place()
 
     def _edges(self, pose: Pose) -> set[str]:
         """People leave sideways, and stand with their feet at the bottom edge, so that one must cut them to count."""
