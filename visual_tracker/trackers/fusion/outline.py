@@ -19,8 +19,8 @@ from visual_tracker.vision.boxes import EDGE_MARGIN, Box
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
-FIT_EVERY = 0.06
-"""Seconds."""
+FIT_EVERY, RIGID_REST = 0.06, 0.1
+"""Seconds, and how many more while the target is rigid."""
 SHIFT_RATE = 0.7
 STRETCH_SAY, MOST_STRETCH = 0.7, 0.15
 RIGID_BETWEEN, CLEAR_BETWEEN = (0.3, 0.6), (0.15, 0.45)
@@ -80,10 +80,10 @@ class Outline:
             self._shifts = np.zeros(4)
             return result
         if now >= self._fit_at:
-            self._fit_at = now + FIT_EVERY
             mask = self._foreground.follow(box, 1.0 if result.state == State.TRACKING else DISTURBED_WEIGHT)
             shifts = ramp(mask.contrast, *CLEAR_BETWEEN) * side_shifts(mask.odds, rigidity)
             rigid = ramp(rigidity, *RIGID_BETWEEN)
+            self._fit_at = now + FIT_EVERY + rigid * RIGID_REST
             self._rigid_fits += rigid
             self._usual += rigid * max(USUAL_RATE, 1 / (self._rigid_fits + 1)) * (shifts - self._usual)
             self._shifts += SHIFT_RATE * (shifts - USUAL_SAY * min(rigidity / 0.4, 1.0) * self._usual - self._shifts)
