@@ -102,6 +102,16 @@ def test_it_does_not_shorten_a_target_whose_lower_part_is_hidden(frames):
         assert tracker.update(image).box.height > START.height / 1.15
 
 
+def test_a_half_hidden_target_that_recedes_still_gets_shorter():
+    tracker = started(Joined())
+    for step in range(100):
+        box = START.grown(0.5 ** max((step - 20) / 80, 0))
+        image, top = render(box), round(box.y + 0.7 * box.height)
+        image[top:] = render()[top:]
+        result = tracker.update(image)
+    assert result.box.height == pytest.approx(box.height, rel=0.25)
+
+
 @pytest.mark.parametrize(("name", "settings"), [("fusion", {}), ("onnx_nano", {"watch": False})])
 def test_nanotrack_follows_a_car_that_swings_round(sequences, name, settings):
     if not os.environ.get("VISUAL_TRACKER_NANO"):

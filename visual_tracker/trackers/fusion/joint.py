@@ -120,10 +120,12 @@ class JointLocator(Locator):
     def _is_covered(self, own: Box) -> bool:
         """A network boxes only what it sees of a half-covered person, and a short box is a long range.
 
-        Its box must be squatter than the first too, or one of ours that had grown too tall could never shrink.
+        The first box's shape settles which of the two is wrong, or one of ours that was too tall could never shrink.
         """
         box = self._partner.box
-        return box.width / box.height > self._first_aspect and _is_truncated(box, own, SHORTENING_SLACK)
+        squat = math.log(box.width / box.height / self._first_aspect)
+        lanky = math.log(own.height / own.width * self._first_aspect)
+        return squat > max(lanky, 0.0) and _is_truncated(box, own, SHORTENING_SLACK)
 
     def _word(self) -> float:
         """From 0 to 1. It cannot say who the target is, so it is silent in a crowd, and where people come and go."""
