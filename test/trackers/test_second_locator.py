@@ -87,6 +87,15 @@ def test_it_does_not_vouch_where_it_has_seen_others_like_the_target():
     assert not any([tracker.update(render(None, START)).found for _ in range(30)][3:])
 
 
+def test_a_first_box_at_the_frames_side_is_left_to_the_filter():
+    alone, joined, start = create_tracker(), Joined(), START._replace(x=0.0)
+    for tracker in (alone, joined):
+        tracker.init(render(start), start)
+    for index in range(10):
+        image = render(start.moved(3 * index, 0))
+        assert joined.update(image).box == alone.update(image).box
+
+
 def test_it_does_not_vouch_across_a_break_in_the_stream():
     tracker = started(Joined())
     tracker.interrupt()

@@ -23,6 +23,7 @@ WIDE_EVERY = 0.15
 SIZE_RATE = 0.35
 FRAMING, MOST_FRAMING = 0.6, 1.5
 """The share of the difference between the first box and its own that it takes for the user's framing, and the limit."""
+WHOLE_MARGIN = 1.1
 APART_BELOW, SAME_ABOVE = 0.15, 0.4
 """Overlaps."""
 LONE_BELOW, CROWDED_ABOVE, DISTRACTOR_FADING = -2.0, 2.0, 0.5
@@ -85,6 +86,11 @@ class Partner:
     def loneness(self) -> float:
         """From 1, where nothing else is like the target, to 0 in a crowd."""
         return ramp(self.distractor, CROWDED_ABOVE, LONE_BELOW)
+
+
+def is_whole(box: Box, scene: Scene) -> bool:
+    """Shown a first picture that the frame's side has cut, a network later boxes far too much around the target."""
+    return not box.grown(WHOLE_MARGIN).is_cut(scene.width, scene.height)[0]
 
 
 def ramp(value: float, zero_at: float, one_at: float) -> float:

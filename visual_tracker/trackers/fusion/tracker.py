@@ -11,7 +11,7 @@ from visual_tracker.trackers.base import Tracker
 from visual_tracker.trackers.context import Context
 from visual_tracker.trackers.fusion.joint import JointLocator
 from visual_tracker.trackers.fusion.locator import FusionLocator
-from visual_tracker.trackers.fusion.partner import Partner, Proposer
+from visual_tracker.trackers.fusion.partner import Partner, Proposer, is_whole
 from visual_tracker.trackers.monitor.locator import Locator
 from visual_tracker.trackers.monitor.model import TargetModel
 from visual_tracker.trackers.monitor.monitor import Monitor
@@ -49,7 +49,7 @@ class FusionTracker(Tracker[FusionSettings]):
         model = TargetModel(self._scene, box, settings.cells, settings.colour_weight)
         shapes = ShapeModel(self._scene, model.identity.describer, pose, axes=3 if settings.follow_shape else 1)
         locator: Locator = FusionLocator(model, shapes)
-        if second := self._second_locator(image, box):
+        if is_whole(box, self._scene) and (second := self._second_locator(image, box)):
             locator = JointLocator(model, locator, Partner(second, self._scene, box))
         self._monitor = Monitor(model, locator, pose, Search(model, settings.search))
 
