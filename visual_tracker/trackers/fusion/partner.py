@@ -23,7 +23,8 @@ WIDE_EVERY = 0.15
 SIZE_RATE = 0.35
 FRAMING, MOST_FRAMING = 0.6, 1.5
 """The share of the difference between the first box and its own that it takes for the user's framing, and the limit."""
-WHOLE_MARGIN = 1.1
+SIDE_MARGIN = 0.01
+"""Of the frame's width. A box drawn round a cut target seldom quite touches the side."""
 APART_BELOW, SAME_ABOVE = 0.15, 0.4
 """Overlaps."""
 LONE_BELOW, CROWDED_ABOVE, DISTRACTOR_FADING = -2.0, 2.0, 0.5
@@ -90,7 +91,7 @@ class Partner:
 
 def is_whole(box: Box, scene: Scene) -> bool:
     """Shown a first picture that the frame's side has cut, a network later boxes far too much around the target."""
-    return not box.grown(WHOLE_MARGIN).is_cut(scene.width, scene.height)[0]
+    return min(box.x, scene.width - box.x - box.width) > SIDE_MARGIN * scene.width
 
 
 def ramp(value: float, zero_at: float, one_at: float) -> float:
