@@ -87,6 +87,15 @@ def test_it_does_not_vouch_where_it_has_seen_others_like_the_target():
     assert not any([tracker.update(render(None, START)).found for _ in range(30)][3:])
 
 
+def test_a_first_box_at_the_frames_side_is_left_to_the_filter():
+    alone, joined, start = create_tracker(), Joined(), START._replace(x=0.0)
+    for tracker in (alone, joined):
+        tracker.init(render(start), start)
+    for index in range(10):
+        image = render(start.moved(3 * index, 0))
+        assert joined.update(image).box == alone.update(image).box
+
+
 def test_it_does_not_vouch_across_a_break_in_the_stream():
     tracker = started(Joined())
     tracker.interrupt()
@@ -100,6 +109,16 @@ def test_it_does_not_shorten_a_target_whose_lower_part_is_hidden(frames):
         image, top = render(START), round(START.y + START.height * (1 - 0.4 * min(step / frames, 1)))
         image[top:] = render()[top:]
         assert tracker.update(image).box.height > START.height / 1.15
+
+
+def test_a_half_hidden_target_that_recedes_still_gets_shorter():
+    tracker = started(Joined())
+    for step in range(100):
+        box = START.grown(0.5 ** max((step - 20) / 80, 0))
+        image, top = render(box), round(box.y + 0.7 * box.height)
+        image[top:] = render()[top:]
+        result = tracker.update(image)
+    assert result.box.height == pytest.approx(box.height, rel=0.25)
 
 
 @pytest.mark.parametrize(("name", "settings"), [("fusion", {}), ("onnx_nano", {"watch": False})])

@@ -12,7 +12,7 @@ from visual_tracker.trackers.context import Context
 from visual_tracker.trackers.fusion.joint import JointLocator
 from visual_tracker.trackers.fusion.locator import FusionLocator
 from visual_tracker.trackers.fusion.outline import Outline
-from visual_tracker.trackers.fusion.partner import Partner, Proposer
+from visual_tracker.trackers.fusion.partner import Partner, Proposer, is_whole
 from visual_tracker.trackers.monitor.locator import Locator
 from visual_tracker.trackers.monitor.model import TargetModel
 from visual_tracker.trackers.monitor.monitor import Monitor
@@ -49,7 +49,7 @@ class FusionTracker(Tracker[FusionSettings]):
         self._scene = Scene(image)
         model = TargetModel(self._scene, box, settings.cells, settings.colour_weight)
         shapes = ShapeModel(self._scene, model.identity.describer, pose, axes=3 if settings.follow_shape else 1)
-        second = self._second_locator(image, box)
+        second = self._second_locator(image, box) if is_whole(box, self._scene) else None
         outline = Outline(self._scene, box) if settings.follow_shape and not second else None
         locator: Locator = FusionLocator(model, shapes, outline)
         if second:
