@@ -18,7 +18,7 @@ CORE = 0.65
 """The part of a box that is matched: its rim is often background."""
 PIXELS, REACH = 21, 8
 """Across the core, and on each side of it."""
-LIFETIMES = ((0.06, 0.8), (0.09, 0.92))
+LIFETIMES = ((0.06, 0.75), (0.11, 0.88))
 """Seconds for which a key frame serves, each with the correlation that is needed for that."""
 
 

@@ -6,7 +6,7 @@ import bisect
 
 from visual_tracker.appearance.shape import ShapeModel
 from visual_tracker.trackers.fusion.key_frame import KeyFrame
-from visual_tracker.trackers.fusion.outline import Outline
+from visual_tracker.trackers.fusion.outline import Outline, is_upright
 from visual_tracker.trackers.monitor.locator import Locator
 from visual_tracker.trackers.monitor.model import Sighting, TargetModel
 from visual_tracker.trackers.monitor.motion import Motion
@@ -54,12 +54,15 @@ class FusionLocator(Locator):
         return sighting._replace(surprise=min(map(sighting.pose.distance, starts)))
 
     def refit(self, pose: Pose, weight: float) -> Pose:
-        now, pose = self._model.scene.time, self._outline.stretched(pose) if self._outline else pose
-        if weight and now < self._refit_at:
-            return pose
-        refitted = self._shapes.refit(pose, weight)
-        self._refit_at = now + REFIT_WAITS[bisect.bisect(RESHAPINGS, pose.reshaping(refitted))]
-        return refitted
+        now, refitted = self._model.scene.time, self._outline.stretched(pose) if self._outline else pose
+        if not weight or now >= self._refit_at:
+            refitted = self._shapes.refit(refitted, weight)
+            self._refit_at = now + REFIT_WAITS[bisect.bisect(RESHAPINGS, pose.reshaping(refitted))]
+        if weight == 1 or not is_upright(pose.box):
+            return refitted
+        # A person whose legs are being covered seems to get shorter but no narrower, and a short box is a long range.
+        least = pose.box.height * min(refitted.box.width / pose.box.width, 1.0)
+        return refitted.grown(1.0, max(least / refitted.box.height, 1.0))
 
     def reseed(self, pose: Pose) -> None:
         self._refit_at, self._key_frame = 0.0, None

@@ -97,7 +97,7 @@ class Outline:
 
     def _shifted(self, box: Box) -> Box:
         left, right, top, bottom = (self._shifts * np.repeat(box[2:], 2) / 2).tolist()
-        if box.height > UPRIGHT_ABOVE * box.width and top + bottom < 0:
+        if is_upright(box) and top + bottom < 0:
             top, bottom = (top - bottom) / 2, (bottom - top) / 2
         # A side that the image cuts stays, or the box would pass for the whole target.
         beyond_x, beyond_y = box.x + box.width, box.y + box.height
@@ -107,6 +107,10 @@ class Outline:
             beyond_x + right * (beyond_x <= self._scene.width - EDGE_MARGIN),
             beyond_y + bottom * (beyond_y <= self._scene.height - EDGE_MARGIN),
         )
+
+
+def is_upright(box: Box) -> bool:
+    return box.height > UPRIGHT_ABOVE * box.width
 
 
 def side_shifts(odds: Array, rigidity: float) -> Array:

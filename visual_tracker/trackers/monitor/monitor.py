@@ -107,7 +107,7 @@ class Monitor:
             if context.detected:
                 self._search.skip_survey()
                 self._model.identity.note_detected(context.detected, self._sure_pose)
-            self._search.survey(self._sure_pose)
+            self._search.survey(self._sure_pose, is_busy=sighting.located)
 
     def interrupt(self) -> None:
         self.settle()

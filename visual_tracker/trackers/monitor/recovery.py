@@ -84,6 +84,7 @@ class Recovery:
         self._whereabouts = WhereaboutsCue(model.scene, course, start)
         self._motion, self._belief, self._found = Motion(model.scene, start), Belief(), (model.scene.time, start)
         self._search_at, self._in_view, self._is_pursued = 0.0, False, False
+        self._put_off: Pose | None = None
         search.restart(every_size=True)
 
     @property
@@ -116,8 +117,11 @@ class Recovery:
         if searching:
             self._search_at = self._scene.time + SEARCH_EVERY
         place = self._foreseen(context, candidate.pose) or self._likeliest([(0.0, each) for each in context.detected])
+        place, self._put_off = place or self._put_off, None
         if searching and not place:
             place = self._searched(candidate.pose)
+            if context.elapsed < SEARCH_EVERY:  # The next frame has no tile to search, so it has the time.
+                place, self._put_off = None, place
         if place:
             candidate = self._better(candidate, self.judged(self._model.sight(place, followed=False), False, 0j))
 
@@ -127,7 +131,7 @@ class Recovery:
         if self._belief.is_verified and appearance > TAKE_APPEARANCE_ABOVE:
             self._model.correlation = self._guide or self._model.correlation
             return self._best_shaped(candidate._replace(evidence=min(candidate.evidence, appearance)))
-        if searching and self.guess:
+        if self.guess and not self._put_off:
             self._motion.pose = self._locator.refit(self._motion.pose, 0.0)
         return None
 

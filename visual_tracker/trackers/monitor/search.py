@@ -25,6 +25,8 @@ NEAR, RESIZING = 0.3, 4.0
 RETILE_ABOVE = 0.2
 """Growth of the target."""
 LEAST_VISIBLE = 0.3
+SURVEY_PATIENCE = 0.05
+"""Seconds for which a survey waits for a frame that has taken little work."""
 SURVEY_EVERY = (0.3, 0.8)
 """Seconds: at first, and once the scene is known."""
 
@@ -39,10 +41,10 @@ class Search:
         self._growths = GROWTHS if every_size else GROWTHS[:1]
         self._grids: list[tuple[int, int]] = []
 
-    def survey(self, target: Pose) -> None:
+    def survey(self, target: Pose, is_busy: bool = False) -> None:
         """Call on each sure sighting. Now and then it searches a tile, to learn what else looks like the target."""
         now = self._model.scene.time
-        if now >= self._survey_at:
+        if now >= self._survey_at + is_busy * SURVEY_PATIENCE:
             self._survey_at = now + min(max(now / 2, SURVEY_EVERY[0]), SURVEY_EVERY[1])
             if len(self._growths) > 1:
                 self.restart(every_size=False)

@@ -148,7 +148,7 @@ class IdentityCue:
         if now < self._remember_at:
             return
         hasty = HASTE * min(now, self._scene.since_light_step)
-        self._remember_at, self._turn = now + min(REMEMBER_EVERY, hasty), self._turn + 1
+        self._remember_at, self._turn = now + min(REMEMBER_EVERY * (1 + self.loneness), hasty), self._turn + 1
         self._on_probation.append(Probation(now, now + min(PROBATION, hasty), likeness))
         served = [each.likeness for each in self._on_probation if each.due_at <= now]
         self._on_probation = [each for each in self._on_probation if each.due_at > now]
