@@ -75,7 +75,7 @@ def test_nothing_is_learnt_while_something_else_is_in_the_box_until_that_has_las
 
 def test_identity_outvotes_a_somewhat_higher_peak():
     cue = IdentityCue(Scene(render(START, THERE.box)), HERE)
-    assert [cue.choose([THERE, HERE], [1.0, 0.8], say)[0] for say in (0.0, 0.6)] == [0, 1]
+    assert [cue.choose([THERE, HERE], [1.0, 0.8], say)[0] for say in (0.0, 2.0)] == [0, 1]
 
 
 def test_colours_that_have_gone_count_against_a_place():

@@ -80,8 +80,8 @@ class Foreground:
         flow = np.zeros_like(_PLACES)
         if self._last is not None:
             flow = self._flow.calc(now, self._last, None)  # type: ignore[call-overload]
-            self._moving = cv2.remap(self._moving, _PLACES + flow, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
-            self._moving += MOTION_RATE * (_moving_along(flow, ring) - self._moving)
+            carried: Array = cv2.remap(self._moving, _PLACES + flow, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+            self._moving = carried + MOTION_RATE * (_moving_along(flow, ring) - carried)
         self._last = now
         gradient = abs(cv2.Sobel(now, cv2.CV_32F, 1, 0)) + abs(cv2.Sobel(now, cv2.CV_32F, 0, 1))
         detail = np.minimum(gradient / FULL_DETAIL, 1)

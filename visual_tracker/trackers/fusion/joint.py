@@ -10,8 +10,8 @@ import cmath
 import dataclasses
 import math
 
-from visual_tracker.trackers.fusion.partner import CLEAR_ABOVE, SAME_ABOVE, Partner, ramp
-from visual_tracker.trackers.monitor.evidence import weigh
+from visual_tracker.trackers.fusion.partner import CLEAR_ABOVE, SAME_ABOVE, Partner
+from visual_tracker.trackers.monitor.evidence import ramp, weigh
 from visual_tracker.trackers.monitor.locator import Locator
 from visual_tracker.trackers.monitor.model import Sighting, TargetModel
 from visual_tracker.trackers.monitor.motion import Motion
@@ -162,8 +162,7 @@ def _is_truncated(box: Box, whole: Box, slack: float) -> bool:
 def _placed(sighting: Sighting, box: Box) -> Sighting:
     """With this upright box, and the same angle. The filter learns it there."""
     fix, pose, upright = sighting.fix, sighting.pose, sighting.pose.upright
-    across, down, level = box.width / upright.width, box.height / upright.height, math.cos(pose.angle) ** 2
-    placed = pose.at(*box.centre).grown(across**level * down ** (1 - level), down**level * across ** (1 - level))
+    placed = pose.at(*box.centre).stretched(box.width / upright.width, box.height / upright.height)
     step = (complex(*box.centre) - complex(*pose.box.centre)) * cmath.exp(-1j * pose.angle)
     in_sample = fix.box.moved(step.real * fix.box.width / pose.box.width, step.imag * fix.box.height / pose.box.height)
     return sighting._replace(fix=fix._replace(pose=placed, box=in_sample))

@@ -18,7 +18,7 @@ CORE = 0.65
 """The part of a box that is matched: its rim is often background."""
 PIXELS, REACH = 21, 8
 """Across the core, and on each side of it."""
-LIFETIMES = ((0.06, 0.75), (0.11, 0.88))
+LIFETIMES = ((0.06, 0.82), (0.09, 0.92))
 """Seconds for which a key frame serves, each with the correlation that is needed for that."""
 
 
@@ -26,7 +26,6 @@ class KeyFrame:
     def __init__(self, scene: Scene, sighting: Sighting) -> None:
         self._scene, self._sighting, self._time = scene, sighting, scene.time
         self._template = self._cut(sighting.pose, PIXELS)
-        self._shape = sighting.pose
 
     def carried(self, expected: Pose) -> Sighting | None:
         """The same sighting at its place near `expected` in the current frame; None if it needs looking at anew."""
@@ -34,7 +33,7 @@ class KeyFrame:
         least = next((correlation for lifetime, correlation in LIFETIMES if age < lifetime), None)
         if least is None or not self._scene.since_light_step:
             return None
-        near = self._shape.at(*expected.box.centre)
+        near = self._sighting.pose.at(*expected.box.centre)
         match = cv2.matchTemplate(self._cut(near, PIXELS + 2 * REACH), self._template, cv2.TM_CCOEFF_NORMED)
         right, down, height = find_peak(match)
         if height < least or max(abs(right), abs(down)) > REACH - 1:

@@ -17,7 +17,7 @@ OFF_CENTRE = 0.6
 """Target sides from a window's middle, beyond which it is worth looking again from there."""
 DOUBT_BELOW = 1.0
 """Evidence under which the camera's motion is measured too."""
-CARRY_ABOVE = 0.0
+CARRY_ABOVE = 0.5
 """Evidence over which a sighting may be carried through the next frames."""
 REFIT_WAITS, RESHAPINGS = (0.19, 0.09, 0.0), (0.03, 0.1)
 """Seconds until the next refit of the shape, by how much the last one changed it."""

@@ -11,7 +11,7 @@ import dataclasses
 import numpy as np
 from scipy import special
 
-from visual_tracker.appearance.foreground import OFFSETS, PIXELS, Foreground
+from visual_tracker.appearance.foreground import OFFSETS, PIXELS, Foreground, Mask
 from visual_tracker.trackers.monitor.evidence import ramp
 from visual_tracker.trackers.result import Result, State
 from visual_tracker.vision.arrays import Array
@@ -19,12 +19,14 @@ from visual_tracker.vision.boxes import EDGE_MARGIN, Box
 from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
-FIT_EVERY, RIGID_REST = 0.06, 0.1
-"""Seconds, and how many more while the target is rigid."""
-SHIFT_RATE = 0.7
+FIT_EVERY, RIGID_REST, REST_ABOVE = 0.06, 0.1, 0.7
+"""Seconds, how many more for a rigid target, and the rigidity over which it counts as one."""
+RIGID_BETWEEN = (0.3, 0.6)
+"""Rigidities over which the locator's box comes to be trusted."""
+CLEAR_BETWEEN = (0.15, 0.45)
+"""Contrasts over which a mask comes to be trusted."""
+SHIFT_RATE, USUAL_RATE, USUAL_SAY = 0.7, 0.02, 0.6
 STRETCH_SAY, MOST_STRETCH = 0.7, 0.15
-RIGID_BETWEEN, CLEAR_BETWEEN = (0.3, 0.6), (0.15, 0.45)
-USUAL_RATE, USUAL_SAY = 0.02, 0.8
 DISTURBED_WEIGHT = 0.5
 CORNER_FROM, CORNER_COST = 0.7, 1.2
 """Few targets reach into their corners, so from this far along a side a pixel's log odds fall at this rate."""
@@ -32,7 +34,7 @@ STEP_SAY, REACH_SAY = 5.0, 1.0
 """Of the foreground's fall across a side, and of how much foreground the side takes in."""
 FAR = 5.0
 """In the prior on a shift: when the locator is wrong, it is often by far."""
-RIGIDITY_SAY = 23.0
+RIGIDITY_SAY = 21.0
 """While the target still looks as it did at first, the locator's box is right, whatever the mask says."""
 UPRIGHT_ABOVE = 1.7
 """Height over width. Such a box is never shortened: a person's legs are easily missed, and the range would be long."""
@@ -74,26 +76,29 @@ class Outline:
 
     def fitted(self, result: Result, rigidity: float) -> Result:
         """`rigidity` is the cosine between the target's descriptor now and its first."""
-        box, now = result.box, self._scene.time
         if not result.found:
             self._foreground.forget_motion()
             self._shifts = np.zeros(4)
             return result
-        if now >= self._fit_at:
-            mask = self._foreground.follow(box, 1.0 if result.state == State.TRACKING else DISTURBED_WEIGHT)
-            shifts = ramp(mask.contrast, *CLEAR_BETWEEN) * side_shifts(mask.odds, rigidity)
-            rigid = ramp(rigidity, *RIGID_BETWEEN)
-            self._fit_at = now + FIT_EVERY + rigid * RIGID_REST
-            self._rigid_fits += rigid
-            self._usual += rigid * max(USUAL_RATE, 1 / (self._rigid_fits + 1)) * (shifts - self._usual)
-            self._shifts += SHIFT_RATE * (shifts - USUAL_SAY * min(rigidity / 0.4, 1.0) * self._usual - self._shifts)
-            self._stretch = (1 - rigid) * STRETCH_SAY * mask.stretch.clip(-MOST_STRETCH, MOST_STRETCH)
-        return dataclasses.replace(result, box=self._shifted(box))
+        if self._scene.time >= self._fit_at:
+            self._fit_at = self._scene.time + FIT_EVERY + RIGID_REST * (rigidity > REST_ABOVE)
+            weight = 1.0 if result.state == State.TRACKING else DISTURBED_WEIGHT
+            self._fit(self._foreground.follow(result.box, weight), rigidity)
+        return dataclasses.replace(result, box=self._shifted(result.box))
 
     def stretched(self, pose: Pose) -> Pose:
         """The pose, grown as the foreground was last seen to grow. A template lags behind a target that comes fast."""
         (across, down), self._stretch = np.exp(self._stretch).tolist(), np.zeros(2)
         return pose.stretched(across, down)
+
+    def _fit(self, mask: Mask, rigidity: float) -> None:
+        shifts = ramp(mask.contrast, *CLEAR_BETWEEN) * side_shifts(mask.odds, rigidity)
+        rigid = ramp(rigidity, *RIGID_BETWEEN)
+        self._rigid_fits += rigid
+        self._usual += rigid * max(USUAL_RATE, 1 / (self._rigid_fits + 1)) * (shifts - self._usual)
+        shifts -= USUAL_SAY * ramp(rigidity, 0.0, RIGID_BETWEEN[0]) * self._usual
+        self._shifts += SHIFT_RATE * (shifts - self._shifts)
+        self._stretch = (1 - rigid) * STRETCH_SAY * mask.stretch.clip(-MOST_STRETCH, MOST_STRETCH)
 
     def _shifted(self, box: Box) -> Box:
         left, right, top, bottom = (self._shifts * np.repeat(box[2:], 2) / 2).tolist()

@@ -11,6 +11,7 @@ from typing import Protocol
 import numpy as np
 
 from visual_tracker.appearance.network.nanotrack import Proposals
+from visual_tracker.trackers.monitor.evidence import ramp
 from visual_tracker.vision.arrays import Image
 from visual_tracker.vision.boxes import MIN_SIDE, Box, overlap
 from visual_tracker.vision.poses import Pose
@@ -92,7 +93,3 @@ class Partner:
 def is_whole(box: Box, scene: Scene) -> bool:
     """Shown a first picture that the frame's side has cut, a network later boxes far too much around the target."""
     return min(box.x, scene.width - box.x - box.width) > SIDE_MARGIN * scene.width
-
-
-def ramp(value: float, zero_at: float, one_at: float) -> float:
-    return min(max((value - zero_at) / (one_at - zero_at), 0.0), 1.0)

@@ -23,6 +23,7 @@ from visual_tracker.vision.poses import Pose
 LONGEST_STEP = 0.7
 """Target sides in one frame that a target may add to the motion that was expected. Farther, it may be another."""
 STEADY_STEP, STEP_SPREAD = 0.2, 3.0
+"""The same for a target that moves steadily, and how many times its usual error is added to that."""
 UNEXPLAINED = 2.2
 """The evidence that a longer step costs."""
 SAME_COURSE_FOR = 0.7

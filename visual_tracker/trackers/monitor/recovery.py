@@ -100,7 +100,8 @@ class Recovery:
     def step(self, context: Context) -> Sighting | None:
         """Look in the current frame, and return the target if it has been verified."""
         self._move_on(context)
-        near = self._motion.expected(context.elapsed).shaped_toward(self._expected.pose, SHAPE_PULL)
+        pull = 0.0 if self._guide else SHAPE_PULL
+        near = self._motion.expected(context.elapsed).shaped_toward(self._expected.pose, pull)
         candidate = self._model.sight(near, self._guide, followed=bool(self._guide))
         pursued = self._locator.pursue(candidate, self._is_unbroken)
         candidate, self._is_pursued = pursued or candidate, pursued is not None

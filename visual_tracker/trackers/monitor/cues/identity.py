@@ -29,22 +29,26 @@ HASTE = 0.25
 """Just after the start or a step in the light, both of those are at most this share of the time since."""
 FIRST_SCORE = 0.8
 TEXTURE_SAY, TEXTURE_GAIN, DRAB_BETWEEN = 0.6, 1.4, (0.83, 0.92)
+"""In grey or drab footage all layouts are alike, by these cosines. Texture then has this share in the score."""
 CLEAN_DROP, DOUBTFUL_DROP = 0.2, 0.35
 """Shares of its running mean by which the score falls. A frame is learnt fully before the first, and not past the
 second. Every second of doubt adds SLACK to both, or a target that has really changed would never be learnt again."""
 SLACK = 0.1
-LONE = 0.1
-LONE_SLACK, CROWDED = 0.35, 0.3
-"""More each second where nothing else has the target's texture, and the crowding at which there is no more."""
+LONE_SLACK = 0.35
+"""More each second where nothing else has the target's texture."""
+NOVEL_SLACK, UNKNOWN_BETWEEN, OWN_BETWEEN = 0.6, (0.75, 0.65), (0.15, 0.25)
+"""More for colours that are no distractor's, by this cosine, on a texture with this margin: the light has changed."""
 FIRST_SLACK, SETTLING = 0.8, 1.0
 """More slack at the start, when little is known of the target, and the seconds over which it fades."""
 RELIT_SCORE, RELIT_FOR = 0.7, 0.5
 """The share of its usual score that new light leaves the target, and for how many seconds."""
 CLUTTER = 0.2
 """The cosine in texture that some part of any picture reaches."""
-CROWD_FADING = 0.97
-FALL, THREAT, CLEAR = 0.5, 0.25, 0.8
-KNOWN_ABOVE, OWN_TEXTURE, NOVEL_SLACK = 0.75, 0.15, 0.6
+CROWD_FADING, LONE_BELOW, CROWDED_ABOVE = 0.97, 0.1, 0.3
+FALL_IN_CROWD = 0.5
+"""The share of its rate at which the running mean falls in a crowd, where a slide is gradual."""
+THREAT_ABOVE, CLEAR_LEAD, CLEAR_ABOVE = 0.25, 0.1, 0.8
+"""A neighbour's score, the target's lead over it, and the target's share of its usual score."""
 
 
 class Likeness(NamedTuple):
@@ -57,7 +61,7 @@ class Likeness(NamedTuple):
     by_texture: Match
     neighbour: float
     """The best score by layout of the other places nearby."""
-    neighbour_layout: Array | None = None
+    neighbour_layout: Array
 
 
 class Probation(NamedTuple):
@@ -87,28 +91,26 @@ class IdentityCue:
     @property
     def loneness(self) -> float:
         """From 1, where nothing else has had the target's texture, to 0 in a crowd."""
-        return ramp(self.crowding, CROWDED, LONE)
+        return ramp(self.crowding, CROWDED_ABOVE, LONE_BELOW)
 
     def choose(self, poses: Sequence[Pose], merits: Sequence[float], say: float) -> tuple[int, Likeness]:
-        """The best of some places. A stranger's layout takes the share `say` off its merit."""
+        """The best of some places. The target's layout multiplies a merit by e to the power `say`."""
         layouts = colour_layouts(self._scene, poses)
         matches = self._layouts.compare(layouts)
         scores = [min(max(match.score, 0.0), 1.0) for match in matches]
         best = max(range(len(poses)), key=lambda index: merits[index] * math.exp(say * scores[index]))
         texture = self.describer.descriptors(self._scene, [poses[best]])
-        likeness = Likeness(layouts[best], texture[0], matches[best], self._textures.compare(texture.reshape(1, -1))[0], 0.0)
-        others = [index for index in range(len(poses)) if index != best]
-        if not others:
-            return best, likeness
-        second = max(others, key=scores.__getitem__)
-        return best, likeness._replace(neighbour=scores[second], neighbour_layout=layouts[second])
+        by_texture = self._textures.compare(texture.reshape(1, -1))[0]
+        scores[best] = 0.0
+        second = scores.index(max(scores))
+        return best, Likeness(layouts[best], texture[0], matches[best], by_texture, scores[second], layouts[second])
 
     def scores(self, poses: Sequence[Pose]) -> list[float]:
         """By layout alone, which is cheap."""
         return [match.score for match in self._layouts.compare(colour_layouts(self._scene, poses))]
 
     def read(self, likeness: Likeness) -> Terms:
-        layout, texture, score = likeness.by_layout, likeness.by_texture, self._score(likeness)
+        layout, score = likeness.by_layout, self._score(likeness)
         return {
             "layout_margin": math.log((1.02 - layout.distractor) / (1.02 - layout.target)),
             # A fall says most where the score has been steadily high.
@@ -116,7 +118,7 @@ class IdentityCue:
             # Where other things have the target's texture, as people do, only the layout tells them apart.
             "layout_in_crowd": self.crowding * (min(score, 1.0) - 0.5),
             "neighbour": -likeness.neighbour,
-            "texture_margin": min(texture.target - max(texture.distractor, CLUTTER), 0.3),
+            "texture_margin": min(_texture_margin(likeness), 0.3),
             "relit": self._relit,
         }
 
@@ -125,7 +127,9 @@ class IdentityCue:
         now = self._scene.time
         easing = SLACK + LONE_SLACK * self.loneness
         slack = easing * (now - self._clean_at) + FIRST_SLACK * math.exp(-((now / SETTLING) ** 2)) + self._relit
-        drop = 1 - self._score(likeness) / self._mean - slack - NOVEL_SLACK * self._novelty(likeness)
+        unknown = ramp(likeness.by_layout.distractor, *UNKNOWN_BETWEEN)
+        slack += NOVEL_SLACK * min(unknown, ramp(_texture_margin(likeness), *OWN_BETWEEN))
+        drop = 1 - self._score(likeness) / self._mean - slack
         return ramp(drop, DOUBTFUL_DROP, CLEAN_DROP)
 
     def learn(self, likeness: Likeness, rate: float) -> None:
@@ -134,12 +138,13 @@ class IdentityCue:
         self._sameness += rate * (likeness.by_layout.distractor - self._sameness)
         change = self._score(likeness) - self._mean
         if change < 0:
-            rate *= 1 - FALL * (1 - self.loneness)
+            rate *= FALL_IN_CROWD + (1 - FALL_IN_CROWD) * self.loneness
         self._mean = max(self._mean + rate * change, 0.05)
 
     def note_neighbour(self, likeness: Likeness) -> None:
+        """A look-alike beside a clear target is learnt at once. They may be about to cross."""
         own = likeness.by_layout.score
-        if likeness.neighbour_layout is not None and THREAT < likeness.neighbour < own - 0.1 and own > CLEAR * self._mean:
+        if THREAT_ABOVE < likeness.neighbour < own - CLEAR_LEAD and own > CLEAR_ABOVE * self._mean:
             self._layouts.learn([], [likeness.neighbour_layout])
 
     def remember(self, likeness: Likeness, target: Pose, neighbours: Sequence[Pose]) -> None:
@@ -190,19 +195,15 @@ class IdentityCue:
         self._layouts.learn([each.layout for each in served], layouts)
         self._textures.learn([each.texture.ravel() for each in served], textures)
 
-    def _novelty(self, likeness: Likeness) -> float:
-        """From 0 to 1: the colours are no known distractor's, and the texture is clearly the target's own."""
-        layout, texture = likeness.by_layout, likeness.by_texture
-        unknown = (KNOWN_ABOVE - layout.distractor) / 0.1
-        own = (texture.target - max(texture.distractor, CLUTTER) - OWN_TEXTURE) / 0.1
-        return min(max(min(unknown, own), 0.0), 1.0)
-
     @property
     def _relit(self) -> float:
         return math.exp(-((self._scene.since_light_step / RELIT_FOR) ** 2))
 
     def _score(self, likeness: Likeness) -> float:
         score = likeness.by_layout.score
-        # In grey or drab footage all layouts are alike, and their score is mostly noise.
         score += TEXTURE_SAY * ramp(self._sameness, *DRAB_BETWEEN) * (TEXTURE_GAIN * likeness.by_texture.score - score)
         return score + self._relit * max(RELIT_SCORE * self._mean - score, 0.0)
+
+
+def _texture_margin(likeness: Likeness) -> float:
+    return likeness.by_texture.target - max(likeness.by_texture.distractor, CLUTTER)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from visual_tracker.appearance.correlation import Fix
-from visual_tracker.trackers.monitor.evidence import Terms
+from visual_tracker.trackers.monitor.evidence import Terms, ramp
 
 FIRST_SCORE = 0.7
 """The share of its score in the first frame that the target is expected to have in the next ones."""
@@ -22,7 +22,7 @@ class ResponseCue:
     def read(self, fix: Fix, followed_for: float) -> Terms:
         """`followed_for` is the seconds since the start, or infinite for a place that a search led to."""
         share = fix.score / (self._mean + 1e-3)
-        steady = min(max((share - LEAST_SHARE) / (FULL_SHARE - LEAST_SHARE), 0.0), 1.0)
+        steady = ramp(share, LEAST_SHARE, FULL_SHARE)
         return {
             "peak": fix.peak,
             "score_drop": min(max(share, 0.0), 1.0) - 1,
