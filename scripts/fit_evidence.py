@@ -62,13 +62,13 @@ def fit(names, rows, weights, offsets=0.0, hopeless=0.0):
     return {name: round(float(weight), 2) for name, weight in zip(names, best.x / scales, strict=True)}
 
 
-def gathered(runs, roles, run_power=RUN_POWER):
+def gathered(runs, roles, run_power=RUN_POWER, crowd_weight=CROWD_WEIGHT):
     """The samples with these roles, and a weight for each."""
     rows, weights = [], []
     for task, run in runs:
         chosen = [sample for sample in run if sample.role in roles]
         counts = collections.Counter((sample.is_right, sample.role == "stranger") for sample in chosen)
-        share = CROWD_WEIGHT if task.kind == "people" else 1.0
+        share = crowd_weight if task.kind == "people" else 1.0
         rows += chosen
         weights += [share / max(counts[row.is_right, row.role == "stranger"], SHORT_RUN) ** run_power for row in chosen]
     return rows, np.array(weights)
@@ -93,7 +93,8 @@ def fit_taking(runs):
 
 
 def fit_confidence(runs):
-    rows, weights = gathered(runs, ("claimed",), run_power=0)
+    """Crowds count most: a confidence that is honest there is only too modest elsewhere."""
+    rows, weights = gathered(runs, ("claimed",), run_power=0, crowd_weight=3 * CROWD_WEIGHT)
     return fit(list(rows[0].terms), rows, weights)
 
 

@@ -93,9 +93,9 @@ class Recorder:
     def _is_verified(self, belief):
         return self._frame.time >= self._right_since + WATCHED_FOR and self._right_at == self._frame.time
 
-    def _claimed(self, result, tapped, _, sighting):
+    def _claimed(self, result, _, pose, sighting):
         self._right_since = math.inf
-        self._claim_terms = reporter.confidence_terms(sighting, tapped._model.identity.crowding)
+        self._claim_terms = reporter.confidence_terms(sighting)
         return result
 
     def _show_strangers(self, model, pose):

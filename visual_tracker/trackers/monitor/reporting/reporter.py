@@ -15,7 +15,7 @@ from visual_tracker.vision.poses import Pose
 DISTURBED_BELOW = 0.8
 """Evidence, in log odds."""
 LOST_CHANCE = 0.1
-SURE_ABOVE = 5.0
+HOPELESS_BELOW, SURE_ABOVE = -5.0, 1.0
 """More evidence than this says that it is the target, but no more about how well the box fits."""
 
 RELIT_FOR = 0.5
@@ -59,7 +59,7 @@ class Reporter:
         )
         self._last = pose
         state = State.INTERFERED if interference.causes or evidence < DISTURBED_BELOW else State.TRACKING
-        chance = 1 / (1 + math.exp(-weigh(confidence_terms(sighting, self._model.identity.crowding))))
+        chance = 1 / (1 + math.exp(-weigh(confidence_terms(sighting))))
         return Result(box, state, chance, interference)
 
     def admit(self, box: Box, expected: Pose) -> Result:
@@ -81,16 +81,14 @@ class Reporter:
         self._left_view |= box.visible_fraction(width, height) < IN_VIEW_ABOVE
 
 
-def confidence_terms(sighting: Sighting, crowding: float) -> Terms:
+def confidence_terms(sighting: Sighting) -> Terms:
     """Their weighted sum is the log odds that the box overlaps the target by more than 0.5."""
     youth = weigh({"young": sighting.terms["young"]})
     return {
         "confidence_bias": 1.0,
-        "confidence_evidence": min(max(sighting.evidence - youth, -SURE_ABOVE), SURE_ABOVE),
+        "confidence_evidence": min(max(sighting.evidence - youth, HOPELESS_BELOW), SURE_ABOVE),
         "confidence_young": sighting.terms["young"],
-        "confidence_crowd": -crowding,
         "confidence_first_texture": sighting.likeness.by_texture.first,
-        "confidence_first_layout": sighting.likeness.by_layout.first,
         "confidence_foreground": sighting.fix.foreground,
         "confidence_whole": sighting.terms["outside_across"] + sighting.terms["outside_down"],
     }
