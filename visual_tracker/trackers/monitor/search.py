@@ -15,7 +15,7 @@ from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.correlation.windows import fast_length
 from visual_tracker.vision.poses import Pose
 
-TILE_CELLS = 72
+TILE_CELLS = 80
 MAX_TILES_ACROSS = 64
 PLACES = 5
 GROWTHS = (0.0, -0.3, 0.3, -0.6, 0.6)

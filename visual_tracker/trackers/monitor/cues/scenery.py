@@ -86,7 +86,7 @@ class SceneryCue:
             return 0.0
         now = self._scene.image[:: still.stride, :: still.stride][inside].copy()
         difference = cv2.blur(cv2.absdiff(now, still.pixels[inside]), (3, 3))
-        same = cv2.inRange(difference, (0, 0, 0), (SAME_WITHIN,) * 3)
+        same = cv2.inRange(difference, (0,) * 4, (SAME_WITHIN,) * 4)
         return cv2.countNonZero(same & elsewhere) / elsewhere.size
 
 
