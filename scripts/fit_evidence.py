@@ -33,6 +33,8 @@ EVENTS = {
 }
 BIASES = ("bias", "taking", "confidence_bias")
 """All other terms are written so that more speaks for the target, and their weights cannot be negative."""
+BY_HAND = ("foreseen", "partner")
+"""These need a robot's transforms or a network, which the footage does not have."""
 RIDGE = 3e-4
 CROWD_WEIGHT, SLIDE_WEIGHT = 2.0, 3.0
 WRONG_TAKE_COST = 5.0
@@ -89,7 +91,9 @@ def fit_taking(runs):
     weights[[not row.is_right for row in rows]] *= WRONG_TAKE_COST
     appearance = gathered(runs, ("kept",))[0][0].terms
     offsets = np.array([sum(WEIGHTS[name] * row.terms[name] for name in appearance) for row in rows])
-    return fit([name for name in rows[0].terms if name not in appearance], rows, weights, offsets, HOPELESS_SHARE)
+    return fit(
+        [name for name in rows[0].terms if name not in (*appearance, *BY_HAND)], rows, weights, offsets, HOPELESS_SHARE
+    )
 
 
 def fit_confidence(runs):

@@ -7,6 +7,7 @@ import pytest
 
 from support.photo_stage import START, render, swaying
 from visual_tracker.appearance.gallery import Gallery
+from visual_tracker.appearance.layouts import colour_layouts
 from visual_tracker.media.compositing import paste, shift
 from visual_tracker.trackers import Context, create_tracker
 from visual_tracker.trackers.monitor.course import Course
@@ -14,7 +15,7 @@ from visual_tracker.trackers.monitor.cues.colour import ColourCue
 from visual_tracker.trackers.monitor.cues.identity import IdentityCue
 from visual_tracker.trackers.monitor.cues.scenery import SceneryCue
 from visual_tracker.trackers.monitor.cues.whereabouts import WhereaboutsCue
-from visual_tracker.trackers.monitor.evidence import weigh
+from visual_tracker.trackers.monitor.evidence import LOSE_BELOW, weigh
 from visual_tracker.trackers.monitor.model import TargetModel
 from visual_tracker.trackers.monitor.search import Search
 from visual_tracker.vision.boxes import Box, overlap
@@ -73,6 +74,34 @@ def test_nothing_is_learnt_while_something_else_is_in_the_box_until_that_has_las
     assert cue.cleanness(likeness(cue, HERE)) == 1
 
 
+def test_a_look_alike_beside_a_clear_target_is_learnt_at_once():
+    image = render(START)
+    x, y, width, height = map(round, START)
+    paste(image, image[y : y + height * 2 // 3, x : x + width].copy(), THERE.box._replace(height=height * 2 // 3))
+    cue = IdentityCue(Scene(image), HERE)
+    pair = cue.choose([HERE, THERE], [1.0, 0.5], 0.0)[1]
+    cue.note_neighbour(pair)
+    assert pair.neighbour > 0.3 > 0.15 > cue.scores([THERE])[0]
+
+
+def test_a_layout_says_little_of_the_background_in_a_box():
+    def layouts(backdrop):
+        image = np.full((240, 320, 3), backdrop, np.uint8)
+        image[90:146, 72:96] = 200, 0, 200
+        return colour_layouts(Scene(image), [HERE])[0]
+
+    assert layouts((0, 160, 0)) @ layouts((200, 200, 200)) > 0.85
+
+
+def test_a_target_is_kept_through_light_that_changes_slowly():
+    tracker = followed()[0]
+    for index in range(45, 135):
+        glare = min((index - 44) / 60, 1.0) * np.array([130, 40, 0])
+        result = tracker.update(np.clip(render(swaying(index)) + glare, 0, 255).astype(np.uint8))
+        assert result.found
+    assert result.confidence > 0.7
+
+
 def test_identity_outvotes_a_somewhat_higher_peak():
     cue = IdentityCue(Scene(render(START, THERE.box)), HERE)
     assert [cue.choose([THERE, HERE], [1.0, 0.8], say)[0] for say in (0.0, 2.0)] == [0, 1]
@@ -87,7 +116,8 @@ def test_colours_that_have_gone_count_against_a_place():
 def test_what_was_there_while_the_target_was_elsewhere_is_scenery():
     scene = Scene(render(START))
     cue = SceneryCue(scene, HERE)
-    assert weigh(cue.read(THERE)) < -3
+    assert cue.read(THERE) == {"scenery": -1}
+    assert weigh(cue.read(THERE)) < LOSE_BELOW - 1
     scene.advance(render(THERE.box), 1.0)
     assert weigh(cue.read(THERE)) > -0.5
 
@@ -99,7 +129,7 @@ def test_a_doubtful_box_in_which_nothing_stirs_is_scenery():
     cue.doubt(HERE)
     assert cue.read(HERE) == {"scenery": 0}
     scene.advance(render(), 0.3)
-    assert weigh(cue.read(HERE)) < -3
+    assert cue.read(HERE) == {"scenery": -1}
 
 
 def walked(scene, end, speed=60):
@@ -122,6 +152,29 @@ def test_the_bar_rises_with_time_and_distance_and_against_the_heading():
         scene.advance(scene.image, 100.0)
         later.append(weigh(cue.read(THERE, THERE, 0)))
     assert best - 2 > later[0] > later[1]
+
+
+def test_a_foreseen_place_speaks_for_what_is_there_but_only_briefly():
+    scene = Scene(render())
+    cue = WhereaboutsCue(scene, walked(scene, THERE), THERE)
+    scene.advance(scene.image, 2.0)
+    unforeseen = weigh(cue.read(THERE, THERE, 0))
+    cue.foresee()
+    assert weigh(cue.read(THERE, THERE, 0)) > unforeseen + 2
+    assert cue.read(HERE, THERE, 0)["foreseen"] == 0
+    scene.advance(scene.image, 1.0)
+    assert cue.read(THERE, THERE, 0)["foreseen"] == 0
+
+
+def test_the_heading_of_a_target_that_darts_about_counts_for_little():
+    scene = Scene(render())
+    darting = Course(-1.0, THERE)
+    for step in range(1, 9):
+        darting.observe(step / 8 - 1, THERE.moved(7.5 * step, 40 * (step % 2)))
+    cues = [WhereaboutsCue(scene, course, THERE) for course in (walked(scene, THERE), darting)]
+    steady, erratic = (cue.read(HERE, THERE, -60) for cue in cues)
+    assert steady["heading"] < 4 * erratic["heading"] <= 0
+    assert steady["distance"] < erratic["distance"]
 
 
 def test_a_target_that_left_by_an_edge_is_expected_back_there():
@@ -177,10 +230,11 @@ def test_the_monitor_uses_each_of_its_slow_parts(monkeypatch, part, name):
         tracker, box = followed()
         beside = box.moved(90, 60)
         frames = [(box, beside)] * 20 + [(None, box.moved(8, 0))] * 12 + [(box.moved(30, 0), beside)] * 8
-        return [repr(tracker.update(render(*boxes))) for boxes in frames]
+        answers = [repr(tracker.update(render(*boxes))) for boxes in frames]
+        return answers, tracker._monitor._model.sight(Pose(box)).evidence
 
     whole = results()
-    monkeypatch.setattr(part, name, lambda *_: None)
+    monkeypatch.setattr(part, name, lambda *_, **__: None)
     assert results() != whole
 
 

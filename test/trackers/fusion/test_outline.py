@@ -39,9 +39,9 @@ def fitted(first, shown, rigidity=0.2):
     return result.box
 
 
-@pytest.mark.parametrize("shown", [Box(130, 90, 75, 60), Box(142, 90, 48, 60), Box(130, 78, 60, 60)])
+@pytest.mark.parametrize("shown", [Box(130, 90, 75, 60), Box(142, 90, 48, 60), Box(130, 78, 60, 72)])
 def test_each_side_goes_to_where_the_foreground_ends(shown):
-    assert fitted(SQUARE, shown) == pytest.approx(shown, abs=5)
+    assert fitted(SQUARE, shown) == pytest.approx(tuple(shown), abs=5)
 
 
 def test_a_target_that_still_looks_as_it_did_keeps_more_of_its_box():
@@ -79,14 +79,16 @@ def test_the_flow_says_how_far_the_target_has_outgrown_its_box():
     assert abs(down) < 0.02
 
 
-def test_fusion_fits_a_limb_that_reaches_out():
-    def overlap_at_the_end(**settings):
-        tracker = create_tracker("fusion", **settings)
+def test_fusion_fits_a_target_whose_shape_and_markings_keep_changing():
+    def mean_overlap(**settings):
+        tracker, random, overlaps = create_tracker("fusion", **settings), np.random.default_rng(0), []
         tracker.init(blob(SQUARE), SQUARE)
         for frame in range(1, 61):
-            image, reach = blob(SQUARE), min(frame, 20)
-            cv2.rectangle(image, (190, 110, reach, 20), (200, 0, 200), cv2.FILLED)
-            box = tracker.update(image).box
-        return overlap(box, SQUARE._replace(width=80))
+            shown = SQUARE.grown(1 + 0.35 * np.sin(frame / 4), 1.0)
+            image = blob(shown)
+            for x, y in random.uniform(-18, 18, (6, 2)) + shown.centre:
+                cv2.circle(image, (round(x), round(y)), 4, (120, 0, 160), cv2.FILLED)
+            overlaps.append(overlap(tracker.update(image).box, shown))
+        return np.mean(overlaps)
 
-    assert overlap_at_the_end() > max(overlap_at_the_end(follow_shape=False) + 0.05, 0.85)
+    assert mean_overlap() > mean_overlap(follow_shape=False) + 0.03

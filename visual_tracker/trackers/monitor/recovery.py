@@ -83,7 +83,8 @@ class Recovery:
         self._expected, self._course, self._guide = expected, course, guide
         self._whereabouts = WhereaboutsCue(model.scene, course, start)
         self._motion, self._belief, self._found = Motion(model.scene, start), Belief(), (model.scene.time, start)
-        self._search_at, self._in_view, self._is_pursued = 0.0, False, False
+        self._search_at, self._is_pursued = 0.0, False
+        self._in_view: bool | None = None
         self._put_off: Pose | None = None
         search.restart(every_size=True)
 
@@ -186,11 +187,14 @@ class Recovery:
 
     def _foreseen(self, context: Context, candidate: Pose) -> Pose | None:
         """Where the caller expects the target, when that place has just come into view or the camera has moved."""
-        x, y = context.expected or (-1, -1)
+        if not context.expected:
+            return None
+        x, y = context.expected
         was_in_view, self._in_view = self._in_view, 0 <= x <= self._scene.width and 0 <= y <= self._scene.height
         is_new = self._in_view and (not was_in_view or (context.shift is not None and abs(complex(*context.shift)) > 1))
-        if self._in_view and not was_in_view:
+        if self._in_view and was_in_view is False:
             self._whereabouts.foresee()
+            self._belief = Belief()
         return self._expected.pose if is_new and self._expected.pose.distance(candidate) > SAME_PLACE else None
 
     def _searched(self, candidate: Pose) -> Pose | None:

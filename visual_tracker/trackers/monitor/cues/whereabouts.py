@@ -14,8 +14,8 @@ FIRST_SPREAD, ROAMING = 0.5, 2.0
 MOMENT, MEMORY = 0.3, 5.0
 """Seconds: the shortest that counts, and how long a heading or an edge says anything."""
 CUT_SHARE = 0.15
-FORESEEN_SHARE = 0.1
-"""Of the time away, that counts against a candidate at a foreseen place: no search was needed to find it."""
+FORESEEN_FOR = 0.5
+"""Seconds."""
 
 
 class WhereaboutsCue:
@@ -28,8 +28,7 @@ class WhereaboutsCue:
     def read(self, pose: Pose, expected: Pose, velocity: complex) -> Terms:
         """`velocity` is the candidate's, in pixels a second; 0 if it has only just been found."""
         away, side = self._scene.time - self._since, expected.box.side
-        if self._scene.time < self._foreseen_at + MOMENT and expected.distance(pose) < FIRST_SPREAD:
-            away *= FORESEEN_SHARE
+        is_foreseen = self._scene.time < self._foreseen_at + FORESEEN_FOR and expected.distance(pose) < FIRST_SPREAD
         heading = self._course.at(self._scene.time)[1]
         agreement = (velocity * heading.conjugate()).real / (abs(velocity) ** 2 + abs(heading) ** 2 + side**2 / 4)
         recent = math.exp(-away / MEMORY)
@@ -41,6 +40,7 @@ class WhereaboutsCue:
             "away": -math.log1p(away / MOMENT),
             "distance": -math.log1p(expected.distance(pose) / spread) * self.is_place_known,
             "heading": recent * self._straightness**2 * agreement,
+            "foreseen": recent * is_foreseen,
             "left": -left,
             "other_edge": 0.0 if self._left_by & self._edges(pose) else -left,
         }

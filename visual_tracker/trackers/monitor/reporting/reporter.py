@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from visual_tracker.trackers.monitor.evidence import Terms, learning_weight, weigh
+from visual_tracker.trackers.monitor.evidence import Terms, learning_weight, ramp, weigh
 from visual_tracker.trackers.monitor.model import Sighting, TargetModel
 from visual_tracker.trackers.monitor.reporting.occlusion import OcclusionMap
 from visual_tracker.trackers.monitor.reporting.views import Views
@@ -12,12 +12,14 @@ from visual_tracker.trackers.result import Interference, Result, State
 from visual_tracker.vision.boxes import Box
 from visual_tracker.vision.poses import Pose
 
-DISTURBED_BELOW = 0.8
+DISTURBED_BELOW = 0.4
 """Evidence, in log odds."""
 LOST_CHANCE = 0.1
 HOPELESS_BELOW, SURE_ABOVE = -5.0, 1.0
 """More evidence than this says that it is the target, but no more about how well the box fits."""
 
+CATCH_UP_BETWEEN = (0.07, 0.15)
+"""Seconds."""
 RELIT_FOR = 0.5
 """Seconds for which a step in the light is reported."""
 LARGE_MOTION = 0.8
@@ -34,7 +36,7 @@ class Reporter:
         self._covered, self._view_scores, self._relit = 0.0, (1.0, 1.0, 1.0), False
         self._views = Views(model.scene, pose)
         self._occlusion = OcclusionMap(model.identity.describer.descriptors(model.scene, [pose])[0])
-        self._last = pose
+        self._last, self._examined_at = pose, 0.0
         self._left_view = self._at_edge = False
 
     def claim(self, pose: Pose, sighting: Sighting) -> Result:
@@ -42,6 +44,9 @@ class Reporter:
         evidence = sighting.evidence
         scene, weight, box = self._model.scene, learning_weight(evidence), pose.upright
         if sighting.examined:
+            # The longer the fast path has stood in, the more there is to catch up with.
+            weight *= 1 + ramp(scene.time - self._examined_at, *CATCH_UP_BETWEEN)
+            self._examined_at = scene.time
             self._view_scores, self._relit = self._views.update(scene, sighting.pose, weight)
             at_most = self._model.colour.most_covered(sighting.colour, sighting.fix.foreground)
             self._covered = self._occlusion.update(sighting.likeness.texture, weight, at_most)
