@@ -102,6 +102,16 @@ def test_a_target_is_kept_through_light_that_changes_slowly():
     assert result.confidence > 0.7
 
 
+def test_a_cut_to_a_darker_picture_is_not_a_step_in_the_light():
+    def since_light_step(image):
+        scene = Scene(render(START))
+        scene.advance(image, 0.03)
+        return scene.since_light_step
+
+    assert since_light_step(render(START) // 4) == 0
+    assert since_light_step(np.random.default_rng(0).integers(5, 20, (240, 320, 3), np.uint8)) == math.inf
+
+
 def test_identity_outvotes_a_somewhat_higher_peak():
     cue = IdentityCue(Scene(render(START, THERE.box)), HERE)
     assert [cue.choose([THERE, HERE], [1.0, 0.8], say)[0] for say in (0.0, 2.0)] == [0, 1]

@@ -44,6 +44,8 @@ class Scene:
         self._correlation = None
         self.time += elapsed
         step = _light_step(self._previous, self._thumbnail)
+        if step and self.camera_shift() is None:  # Another picture, and not this one in another light.
+            step = self._exposure = 0.0
         self.since_light_step = 0.0 if step else self.since_light_step + elapsed
         self._exposure = min(max(self._exposure * math.exp(-elapsed / ADAPTATION) + step, -2.0), 2.0)
 

@@ -23,7 +23,8 @@ from visual_tracker.vision.poses import Pose
 FIRST_DOUBT, BELIEF_RATE = 0.7, 0.3
 GUIDE_WEIGHT = 0.5
 HOPELESS_BELOW, PLAUSIBLE_ABOVE = -9.0, -2.0
-STRONG_ABOVE = 2.0
+STRONG_ABOVE, UNMISTAKABLE_ABOVE = 2.0, 4.0
+"""Evidence by appearance. Watching so good a candidate for longer would only delay it."""
 LOYALTY = 0.5
 """Evidence by which a new candidate must beat the first."""
 GONE_ABOVE = 0.3
@@ -130,7 +131,8 @@ class Recovery:
         appearance = weigh(candidate.terms)
         if self._guide:
             self._guide.learn(candidate.fix, GUIDE_WEIGHT)
-        if self._belief.is_verified and appearance > TAKE_APPEARANCE_ABOVE:
+        is_unmistakable = appearance > UNMISTAKABLE_ABOVE and candidate.evidence > TAKE_ABOVE
+        if (self._belief.is_verified or is_unmistakable) and appearance > TAKE_APPEARANCE_ABOVE:
             self._model.correlation = self._guide or self._model.correlation
             return self._best_shaped(candidate._replace(evidence=min(candidate.evidence, appearance)))
         if self.guess and not self._put_off:
