@@ -19,6 +19,8 @@ DOUBT_BELOW = 1.0
 """Evidence under which the camera's motion is measured too."""
 CARRY_ABOVE = 0.5
 """Evidence over which a sighting may be carried through the next frames."""
+COVERED_BELOW = 0.6
+"""The learning weight under which something may be covering the target."""
 REFIT_WAITS, RESHAPINGS = (0.19, 0.09, 0.0), (0.03, 0.1)
 """Seconds until the next refit of the shape, by how much the last one changed it."""
 
@@ -58,7 +60,7 @@ class FusionLocator(Locator):
         if not weight or now >= self._refit_at:
             refitted = self._shapes.refit(refitted, weight)
             self._refit_at = now + REFIT_WAITS[bisect.bisect(RESHAPINGS, pose.reshaping(refitted))]
-        if weight == 1 or not is_upright(pose.box):
+        if weight > COVERED_BELOW or not is_upright(pose.box):
             return refitted
         # A person whose legs are being covered seems to get shorter but no narrower, and a short box is a long range.
         least = pose.box.height * min(refitted.box.width / pose.box.width, 1.0)

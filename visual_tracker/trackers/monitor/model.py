@@ -22,7 +22,7 @@ CONTENDER_ABOVE = 0.5
 """The share of the best peak's score from which a third peak is looked at."""
 MEAN_TIME, TRAIN_EVERY, SUSPECT = 1.0, 0.06, 0.2
 """Seconds."""
-FAST_FOR, FAST_ABOVE = 0.12, 1.0
+FAST_FOR, FAST_ABOVE = 0.12, 1.7
 """Seconds for which a sighting with this much evidence may stand in for the next ones."""
 SAME_PEAK, SAME_FOREGROUND, UNCONTESTED = 0.8, 0.85, 0.7
 

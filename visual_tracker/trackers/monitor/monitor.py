@@ -28,8 +28,6 @@ UNEXPLAINED = 2.2
 """The evidence that a longer step costs."""
 SAME_COURSE_FOR = 0.7
 """Seconds. After a longer loss, its course begins anew."""
-LONE_PATIENCE = 1.5
-"""Less evidence keeps a target that nothing else has looked like."""
 SLIGHT_ZOOM = 0.03
 
 
@@ -70,7 +68,7 @@ class Monitor:
         loss = self._loss
         if not loss:
             sighting = self.judged(self._locator.locate(self._motion, context.elapsed))
-            if sighting.evidence > LOSE_BELOW - LONE_PATIENCE * self._model.identity.loneness:
+            if sighting.evidence > LOSE_BELOW:
                 self._motion.observe(sighting.pose, context.elapsed)
                 return self._claim(sighting, context)
             loss = self._lose(unbroken=sighting.surprise < self._longest_step)

@@ -34,7 +34,7 @@ CLEAN_DROP, DOUBTFUL_DROP = 0.2, 0.35
 """Shares of its running mean by which the score falls. A frame is learnt fully before the first, and not past the
 second. Every second of doubt adds SLACK to both, or a target that has really changed would never be learnt again."""
 SLACK = 0.1
-LONE_SLACK = 0.35
+LONE_SLACK = 0.1
 """More each second where nothing else has the target's texture."""
 NOVEL_SLACK, UNKNOWN_BETWEEN, OWN_BETWEEN = 0.6, (0.75, 0.65), (0.15, 0.25)
 """More for colours that are no distractor's, by this cosine, on a texture with this margin: the light has changed."""

@@ -13,6 +13,7 @@ FIRST_SPREAD, ROAMING = 0.5, 2.0
 """Target sides within which it is expected, and how many each second adds."""
 MOMENT, MEMORY = 0.3, 5.0
 """Seconds: the shortest that counts, and how long a heading or an edge says anything."""
+LATER_SHARE = 0.3
 CUT_SHARE = 0.15
 FORESEEN_FOR = 0.5
 """Seconds."""
@@ -36,8 +37,8 @@ class WhereaboutsCue:
         # A target that darts about says little by its heading, and may soon be anywhere.
         spread = FIRST_SPREAD + ROAMING * away + (1 - self._straightness) * self._speed / side * MOMENT
         return {
-            # The search tries new places at a steady rate, and each is another chance of a false match.
-            "away": -math.log1p(away / MOMENT),
+            # Each place that the search tries is another chance of a false match, but later ones are mostly not new.
+            "away": -math.log1p(min(away, MEMORY) / MOMENT) - LATER_SHARE * math.log(max(away / MEMORY, 1.0)),
             "distance": -math.log1p(expected.distance(pose) / spread) * self.is_place_known,
             "heading": recent * self._straightness**2 * agreement,
             "foreseen": recent * is_foreseen,
