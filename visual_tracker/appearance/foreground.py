@@ -36,7 +36,6 @@ _CORE = np.clip(1.25 * (1 - OFFSETS**2 - OFFSETS[:, None] ** 2), 0, 1)
 _RING = np.clip((np.maximum(abs(OFFSETS), abs(OFFSETS)[:, None]) - 1.05) / 0.4, 0, 1)
 _PLACES = np.dstack(np.meshgrid(np.arange(PIXELS), np.arange(PIXELS))).astype(np.float32)
 _AFFINE = np.stack(np.broadcast_arrays(1, OFFSETS, OFFSETS[:, None]), -1).astype(np.float32)
-_RIDGE = 0.3 * np.eye(3, dtype=np.float32)
 _SPARSE = np.s_[2::4, 2::4]
 _SPARSE_AFFINE, _SPARSE_CORE = _AFFINE[_SPARSE].reshape(-1, 3), _CORE[_SPARSE].ravel() / _CORE[_SPARSE].sum()
 _SPARSE_CONTRAST = _SPARSE_CORE - _RING[_SPARSE].ravel() / _RING[_SPARSE].sum()
@@ -45,8 +44,6 @@ _SPARSE_CONTRAST = _SPARSE_CORE - _RING[_SPARSE].ravel() / _RING[_SPARSE].sum()
 class Mask(NamedTuple):
     odds: Array
     """Each pixel's log odds."""
-    stretch: Array
-    """The logarithms of the factors, across and down, by which it has outgrown its box since the last mask."""
 
     @property
     def contrast(self) -> float:
@@ -77,7 +74,6 @@ class Foreground:
         self._around += AROUND_RATE * (histogram(bins, ring) - self._around)
         chance = (self._target + 1e-4) / (self._target + self._around + 2e-4)
         by_colour = np.log((chance + 0.05) / (1.05 - chance)).take(bins)
-        flow = np.zeros_like(_PLACES)
         if self._last is not None:
             flow = self._flow.calc(now, self._last, None)  # type: ignore[call-overload]
             carried: Array = cv2.remap(self._moving, _PLACES + flow, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
@@ -87,21 +83,13 @@ class Foreground:
         detail = np.minimum(gradient / FULL_DETAIL, 1)
         self._target += weight * TARGET_RATE * (histogram(bins, _CORE * in_image) - self._target)
         odds = COLOUR_SAY * by_colour + MOTION_SAY * self._moving + DETAIL_SAY * detail
-        odds = cv2.blur(odds * in_image, (3, 3)) + BIAS
-        return Mask(odds, _stretch(flow, odds))
+        return Mask(cv2.blur(odds * in_image, (3, 3)) + BIAS)
 
     def _window(self, box: Box) -> tuple[Image, Array]:
         scene, (x, y) = self._scene, box.centre
         xs, ys = x + OFFSETS * box.width / 2, y + OFFSETS * box.height / 2
         in_image = np.outer((ys > 0) & (ys < scene.height), (xs > 0) & (xs < scene.width))
         return scene.cut(Pose(box.grown(CONTEXT)), (PIXELS // CELL, PIXELS // CELL)), in_image
-
-
-def _stretch(flow: Array, odds: Array) -> Array:
-    """From an affine fit to the foreground's flow, which leads back to the last window."""
-    weighted = _SPARSE_AFFINE.T * (special.expit(odds[_SPARSE]) ** 2 * (_RING[_SPARSE] == 0)).ravel()
-    fit = cv2.solve(weighted @ _SPARSE_AFFINE + _RIDGE, weighted @ flow[_SPARSE].reshape(-1, 2))[1]
-    return np.asarray(-fit[1:].diagonal() * 2 * CONTEXT / PIXELS)
 
 
 def _moving_along(flow: Array, ring: Array) -> Array:

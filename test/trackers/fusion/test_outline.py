@@ -70,15 +70,6 @@ def test_motion_sets_apart_a_target_that_colour_cannot():
     assert contrast(4) > contrast(0) + 1
 
 
-def test_the_flow_says_how_far_the_target_has_outgrown_its_box():
-    scene = Scene(speckled(SQUARE))
-    foreground = Foreground(scene, SQUARE)
-    scene.advance(speckled(SQUARE.grown(1.1, 1.0)), 0.1)
-    across, down = foreground.follow(SQUARE, 1.0).stretch
-    assert 0.04 < across < 0.12
-    assert abs(down) < 0.02
-
-
 def test_fusion_fits_a_target_whose_shape_and_markings_keep_changing():
     def mean_overlap(**settings):
         tracker, random, overlaps = create_tracker("fusion", **settings), np.random.default_rng(0), []

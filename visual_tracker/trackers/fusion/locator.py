@@ -21,7 +21,7 @@ CARRY_ABOVE = 0.5
 """Evidence over which a sighting may be carried through the next frames."""
 COVERED_BELOW = 0.6
 """The learning weight under which something may be covering the target."""
-REFIT_WAITS, RESHAPINGS = (0.19, 0.09, 0.0), (0.03, 0.1)
+REFIT_WAITS, RESHAPINGS = (0.15, 0.06, 0.0), (0.025, 0.09)
 """Seconds until the next refit of the shape, by how much the last one changed it."""
 
 
@@ -56,10 +56,11 @@ class FusionLocator(Locator):
         return sighting._replace(surprise=min(map(sighting.pose.distance, starts)))
 
     def refit(self, pose: Pose, weight: float) -> Pose:
-        now, refitted = self._model.scene.time, self._outline.stretched(pose) if self._outline else pose
-        if not weight or now >= self._refit_at:
-            refitted = self._shapes.refit(refitted, weight)
-            self._refit_at = now + REFIT_WAITS[bisect.bisect(RESHAPINGS, pose.reshaping(refitted))]
+        now = self._model.scene.time
+        if weight and now < self._refit_at:
+            return pose
+        refitted = self._shapes.refit(pose, weight)
+        self._refit_at = now + REFIT_WAITS[bisect.bisect(RESHAPINGS, pose.reshaping(refitted))]
         if weight > COVERED_BELOW or not is_upright(pose.box):
             return refitted
         # A person whose legs are being covered seems to get shorter but no narrower, and a short box is a long range.

@@ -1,7 +1,6 @@
 """Moves each side of the reported box to where the foreground ends, so that it fits a target that bends or turns.
 
-The locator never sees the moved sides, only how the foreground moves. Fed back, a mask that has leaked would grow the
-box, and leak further.
+The locator never sees the moved sides. Fed back, a mask that has leaked would grow the box, and leak further.
 """
 
 from __future__ import annotations
@@ -16,7 +15,6 @@ from visual_tracker.trackers.monitor.evidence import ramp
 from visual_tracker.trackers.result import Result, State
 from visual_tracker.vision.arrays import Array
 from visual_tracker.vision.boxes import EDGE_MARGIN, Box
-from visual_tracker.vision.poses import Pose
 from visual_tracker.vision.scene import Scene
 
 FIT_EVERY, RIGID_REST, REST_ABOVE = 0.06, 0.1, 0.7
@@ -26,7 +24,6 @@ RIGID_BETWEEN = (0.3, 0.6)
 CLEAR_BETWEEN = (0.15, 0.45)
 """Contrasts over which a mask comes to be trusted."""
 SHIFT_RATE, USUAL_RATE, USUAL_SAY = 0.7, 0.02, 0.6
-STRETCH_SAY, MOST_STRETCH = 0.7, 0.15
 DISTURBED_WEIGHT = 0.5
 CORNER_FROM, CORNER_COST = 0.7, 1.2
 """Few targets reach into their corners, so from this far along a side a pixel's log odds fall at this rate."""
@@ -69,7 +66,6 @@ class Outline:
         self._scene, self._foreground = scene, Foreground(scene, box)
         self._shifts: Array = np.zeros(4)
         """Outward, in half boxes: left, right, top and bottom."""
-        self._stretch: Array = np.zeros(2)
         self._usual: Array = np.zeros(4)
         """The shifts while the target looked as it did at first: where the user's box and the mask just differ."""
         self._fit_at = self._rigid_fits = 0.0
@@ -86,11 +82,6 @@ class Outline:
             self._fit(self._foreground.follow(result.box, weight), rigidity)
         return dataclasses.replace(result, box=self._shifted(result.box))
 
-    def stretched(self, pose: Pose) -> Pose:
-        """The pose, grown as the foreground was last seen to grow. A template lags behind a target that comes fast."""
-        (across, down), self._stretch = np.exp(self._stretch).tolist(), np.zeros(2)
-        return pose.stretched(across, down)
-
     def _fit(self, mask: Mask, rigidity: float) -> None:
         shifts = ramp(mask.contrast, *CLEAR_BETWEEN) * side_shifts(mask.odds, rigidity)
         rigid = ramp(rigidity, *RIGID_BETWEEN)
@@ -98,7 +89,6 @@ class Outline:
         self._usual += rigid * max(USUAL_RATE, 1 / (self._rigid_fits + 1)) * (shifts - self._usual)
         shifts -= USUAL_SAY * ramp(rigidity, 0.0, RIGID_BETWEEN[0]) * self._usual
         self._shifts += SHIFT_RATE * (shifts - self._shifts)
-        self._stretch = (1 - rigid) * STRETCH_SAY * mask.stretch.clip(-MOST_STRETCH, MOST_STRETCH)
 
     def _shifted(self, box: Box) -> Box:
         left, right, top, bottom = (self._shifts * np.repeat(box[2:], 2) / 2).tolist()

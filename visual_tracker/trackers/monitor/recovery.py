@@ -22,7 +22,7 @@ from visual_tracker.vision.poses import Pose
 
 FIRST_DOUBT, BELIEF_RATE = 0.7, 0.3
 GUIDE_WEIGHT = 0.5
-HOPELESS_BELOW, PLAUSIBLE_ABOVE = -9.0, -2.0
+HOPELESS_BELOW, GUESS_ABOVE, PLAUSIBLE_ABOVE = -9.0, -5.0, -2.0
 STRONG_ABOVE, UNMISTAKABLE_ABOVE = 2.0, 4.0
 """Evidence by appearance. Watching so good a candidate for longer would only delay it."""
 LOYALTY = 0.5
@@ -92,7 +92,7 @@ class Recovery:
     @property
     def guess(self) -> Pose | None:
         """The candidate's pose, if that is a better guess than the target's last motion gives."""
-        return self._motion.pose if self._is_unbroken or self._belief.evidence > PLAUSIBLE_ABOVE else None
+        return self._motion.pose if self._is_unbroken or self._belief.evidence > GUESS_ABOVE else None
 
     @property
     def _is_unbroken(self) -> bool:
