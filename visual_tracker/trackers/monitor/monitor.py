@@ -24,6 +24,8 @@ LONGEST_STEP = 0.7
 """Target sides in one frame that a target may add to the motion that was expected. Farther, it may be another."""
 STEADY_STEP, STEP_SPREAD = 0.2, 3.0
 """The same for a target that moves steadily, and how many times its usual error is added to that."""
+SHORTEST_STEP = 0.26
+"""So short a step leaves the box mostly on the same thing."""
 UNEXPLAINED = 2.2
 """The evidence that a longer step costs."""
 SAME_COURSE_FOR = 0.7
@@ -90,7 +92,7 @@ class Monitor:
 
     @property
     def _longest_step(self) -> float:
-        return min(STEADY_STEP + STEP_SPREAD * self._motion.error, LONGEST_STEP)
+        return min(max(STEADY_STEP + STEP_SPREAD * self._motion.error, SHORTEST_STEP), LONGEST_STEP)
 
     def settle(self) -> None:
         """Learn from the last frame, if it was claimed."""
