@@ -1,4 +1,4 @@
-"""Carries a sighting through the next frames by its grey pixels, for a tenth of the filter's cost.
+"""Carries a sighting through the next frames by its grey pixels, which costs far less than the filter.
 
 While the picture in the box has hardly changed, neither has the evidence for it.
 """

@@ -34,14 +34,14 @@ class FusionLocator(Locator):
         self._refit_at = 0.0
 
     def locate(self, motion: Motion, elapsed: float) -> Sighting:
-        if self._key_frame and (carried := self._key_frame.carried(motion.expected(elapsed))):
+        expected = motion.expected(elapsed)
+        if self._key_frame and (carried := self._key_frame.carried(expected)):
             return carried
-        sighting = self._sighted(motion, elapsed)
+        sighting = self._sighted(expected, motion, elapsed)
         self._key_frame = KeyFrame(self._model.scene, sighting) if sighting.evidence > CARRY_ABOVE else None
         return sighting
 
-    def _sighted(self, motion: Motion, elapsed: float) -> Sighting:
-        expected = motion.expected(elapsed)
+    def _sighted(self, expected: Pose, motion: Motion, elapsed: float) -> Sighting:
         sighting = self._model.sight(expected, fast=True)
         if expected.distance(sighting.pose) > OFF_CENTRE and sighting.evidence < DOUBT_BELOW:
             sighting = self._model.sight(sighting.pose)
